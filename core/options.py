@@ -18,6 +18,7 @@ class Option:
     low: float | None = None
     high: float | None = None
     choices: tuple[str, ...] = ()
+    any_of: tuple[str, ...] = ()  # the value is some of these, joined by +
     advanced: bool = False  # folded away in the form
 
     @property
@@ -41,10 +42,12 @@ def option(
     low: float | None = None,
     high: float | None = None,
     choices: tuple[str, ...] = (),
+    any_of: tuple[str, ...] = (),
     advanced: bool = False,
 ) -> T:
     """A field of an `Options` dataclass. Numbers need both `low` and `high`."""
-    details = {"help": help, "low": low, "high": high, "choices": choices, "advanced": advanced}
+    limits = {"low": low, "high": high, "choices": choices, "any_of": any_of}
+    details = {"help": help, "advanced": advanced, **limits}
     return dataclasses.field(default=default, metadata=details)
 
 

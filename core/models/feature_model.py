@@ -14,7 +14,9 @@ FEATURES = ("bow", "lsa", "kpca", "speaker", "embedding")  # each has a line in 
 @dataclass(frozen=True)
 class FeatureModel(NgramModel, ABC):
     ngrams: int = option(2, "Longest word n-gram in bow.", low=1, high=3, advanced=True)
-    features: str = option("bow+kpca+speaker", f"Any of {', '.join(FEATURES)}, joined by +.")
+    features: str = option(
+        "bow+kpca+speaker", f"Any of {', '.join(FEATURES)}, joined by +.", any_of=FEATURES
+    )
     components: int = option(
         100, "Components of lsa, kpca and embedding.", low=1, high=1_000, advanced=True
     )
