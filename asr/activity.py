@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from intentlab.asr.decode import RATE, Samples
+from intentlab.asr.samples import RATE, Samples
 
 FRAME = 320  # samples
 FRAMES_A_SECOND = RATE // FRAME

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from intentlab.asr import recordings
+from intentlab.asr.samples import RATE, pcm
 from intentlab.core.exceptions import UserError
 from intentlab.core.files import replacing
 from intentlab.core.formats.base import Cell, Export
@@ -67,7 +68,7 @@ def export_clips(
 
 def _cut(recording: recordings.Recording, rows: list[Utterance]) -> Iterator[bytes]:
     """A WAV file for each of `rows`, which are in order of start, in one pass over the audio."""
-    from intentlab.asr.decode import RATE, Decoder, pcm  # the window names this job without FFmpeg
+    from intentlab.asr.decode import Decoder  # the window names this job without FFmpeg
 
     blocks = map(pcm, Decoder(recording.path).mono())
     held = np.empty(0, np.int16)
@@ -82,12 +83,12 @@ def _cut(recording: recordings.Recording, rows: list[Utterance]) -> Iterator[byt
                 f"{recording.name} ends before {clock(first / RATE)}, where “{row.text[:40]}”"
                 " starts. Check that the transcript and the recording belong together."
             )
-        yield _wav(held[first - offset : last - offset].tobytes(), RATE)
+        yield _wav(held[first - offset : last - offset].tobytes())
 
 
-def _wav(samples: bytes, rate: int) -> bytes:
+def _wav(samples: bytes) -> bytes:
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
-        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
         file.writeframes(samples)
     return buffer.getvalue()

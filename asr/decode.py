@@ -11,15 +11,13 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
-from numpy.typing import NDArray
 
+from intentlab.asr.samples import RATE, Samples, pcm  # noqa: F401
 from intentlab.asr.truncation import ends_early, ends_inside_frame
 from intentlab.core.exceptions import UserError
 
-RATE = 16_000  # samples a second
 BLOCK_SECONDS = 4
 
-Samples = NDArray[np.float32]  # full scale is 1
 
 _OPPOSED = 4  # how much more energy the channels' difference has than their sum, if out of phase
 
@@ -125,11 +123,6 @@ def mixed(blocks: Iterator[Samples]) -> Iterator[Samples]:
         elif alike > unlike:
             sign = 1
         yield (same if sign > 0 else opposite) * np.float32(0.5)
-
-
-def pcm(samples: Samples) -> NDArray[np.int16]:
-    """16-bit samples."""
-    return np.rint(np.clip(samples * 32768, -32768, 32767)).astype(np.int16)
 
 
 def _shape(frame: av.AudioFrame) -> tuple[str, str, int]:

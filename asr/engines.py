@@ -1,5 +1,6 @@
 """The one interface to the recognisers: some audio in, timed words out."""
 
+import gc
 import platform
 import threading
 from dataclasses import dataclass
@@ -61,6 +62,12 @@ def check(task: Task) -> None:
 
 def recognise(task: Task) -> list["Word"]:
     return _recogniser(task).recognise(task)
+
+
+def unload() -> None:
+    """Let go of the model's files, which Windows cannot move while they are mapped."""
+    _load.cache_clear()
+    gc.collect()
 
 
 def _recogniser(task: Task) -> Recogniser:

@@ -27,7 +27,7 @@ def cached() -> dict[str, Path]:
     """The folder of each downloaded Whisper model, by name. Nothing goes online."""
     found = {}
     for ref in sorted(_cache().glob("models--*/refs/main")):
-        folder = ref.parents[1] / "snapshots" / ref.read_text().strip()
+        folder = ref.parents[1] / "snapshots" / ref.read_text(encoding="utf-8").strip()
         if is_whisper(folder) and (folder / "tokenizer_config.json").exists():
             found[ref.parents[1].name.removeprefix("models--").replace("--", "/")] = folder
     return found

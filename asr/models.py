@@ -217,6 +217,8 @@ def _install(
         engines.check(engines.Task(model.engine, model.folder))
     except UserError as error:
         raise UserError(str(error).replace(str(model.folder), str(origin or name))) from error
+    finally:
+        engines.unload()
     target = shelf().resolve() / name
     if target.exists():
         target.rename(model.folder.with_name(".replaced"))

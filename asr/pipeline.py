@@ -16,13 +16,15 @@ from filelock import FileLock, Timeout
 from intentlab.asr import corrections, engines, models, passes, recordings, waves
 from intentlab.asr.activity import without_bleed
 from intentlab.asr.catalogue import MANY, SpeechModel
-from intentlab.asr.decode import Decoder, Facts, Samples, mixed, probe
+from intentlab.asr.decode import Decoder, Facts, mixed, probe
 from intentlab.asr.passes import Pass
 from intentlab.asr.recordings import DONE, PARTIAL, TRUNCATED, Recording
+from intentlab.asr.samples import Samples
 from intentlab.asr.stretches import Cutter, Stretch
 from intentlab.asr.transcribe import FAILED, LAST_MODEL, SKIPPED, Item, Outcome, Request
 from intentlab.asr.transcript import Transcript
 from intentlab.core.exceptions import UserError, explain
+from intentlab.core.files import digest_of
 from intentlab.core.jobs import Report
 from intentlab.core.store.project import VISIBLE, Project, is_project
 from intentlab.core.store.utterances import Word
@@ -255,7 +257,7 @@ def _blocks(file: _File, *, apart: bool) -> Iterator[Samples]:
 def _recording_of(project: Project, item: Item) -> Recording:
     """The recording that `item` is or, being new, becomes."""
     if isinstance(item, Path):
-        digest = recordings.digest_of(item)
+        digest = digest_of(item)
         known = recordings.find(project, digest) or recordings.holding(project, item)
         if known and not known.path.is_file():
             recordings.attach(project, known.source, item)

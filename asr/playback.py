@@ -7,7 +7,8 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from intentlab.asr.waves import RATE, Wave
+from intentlab.asr.samples import RATE
+from intentlab.asr.waves import Wave
 
 _BLOCK = RATE // 10  # samples
 _ENDLESS = 1e9  # seconds

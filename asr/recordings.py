@@ -1,22 +1,22 @@
 """A project's recordings: sources that have audio, kept in the project's own folder."""
 
 import filecmp
-import hashlib
 import json
 import shutil
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from intentlab.core.files import replacing, unused
+from intentlab.core.files import replacing, sweep_drafts, unused
+from intentlab.core.paths import portable, readable
 from intentlab.core.store import sources
 from intentlab.core.store.history import edit
 from intentlab.core.store.project import Project
 
 FOLDER = "audio"
 _ABANDONED = 600  # seconds since a copy last grew
+_OVERRUN = 2.0  # seconds by which the last utterance may outlast its recording
 
 PARTIAL = "partial"  # being transcribed, or stopped on the way
 DONE = "done"
@@ -56,16 +56,11 @@ def holding(project: Project, file: Path) -> Recording | None:
     return None
 
 
-def digest_of(file: Path) -> str:
-    with file.open("rb") as opened:
-        return hashlib.file_digest(opened, "sha256").hexdigest()
-
-
 def add(project: Project, file: Path, digest: str, seconds: float | None = None) -> int:
     """Make `file` a new source with no utterances yet, as one undo step."""
-    audio = _keep(project, file)
-    with edit(project, f"Add {file.name}"):
-        source = sources.add(project, file.name, digest)
+    audio, name = _keep(project, file), readable(file.name)
+    with edit(project, f"Add {name}"):
+        source = sources.add(project, name, digest)
         project.execute(
             "INSERT INTO recordings (source, audio, seconds, status) VALUES (?, ?, ?, ?)",
             *(source, audio, seconds, PARTIAL),
@@ -80,6 +75,11 @@ def attach(project: Project, source: int, file: Path, seconds: float | None = No
         " ON CONFLICT DO UPDATE SET audio = ?2, seconds = coalesce(?3, seconds)",
         *(int(source), _keep(project, file), seconds),
     )
+
+
+def falls_short(seconds: float, ends: float | None) -> bool:
+    """Whether audio of so many `seconds` is too short for a transcript that `ends` then."""
+    return ends is not None and ends > seconds + _OVERRUN
 
 
 def update(
@@ -104,9 +104,7 @@ def update(
 
 def sweep(project: Project) -> None:
     """Delete the audio of sources that no undo or redo can bring back, and abandoned copies."""
-    for draft in (project.folder / FOLDER).glob(".*-draft*"):
-        if draft.stat().st_mtime < time.time() - _ABANDONED:
-            draft.unlink()
+    sweep_drafts((project.folder / FOLDER).glob(".*-draft*"), _ABANDONED)
     with project.writing():
         gone = project.execute(
             "DELETE FROM recordings WHERE source NOT IN"
@@ -144,7 +142,7 @@ def _keep(project: Project, file: Path) -> str:
     if file.resolve().parent == folder:
         return f"{FOLDER}/{file.name}"
     if not (copy := extract(file, folder)):
-        copy = unused(folder / file.name)
+        copy = unused(folder / portable(file.name))
         with replacing(copy) as draft:
             shutil.copyfile(file, draft)
     return f"{FOLDER}/{copy.name}"

@@ -6,12 +6,11 @@ from pathlib import Path
 from intentlab.asr import recordings, waves
 from intentlab.asr.recordings import Recording
 from intentlab.core.exceptions import UserError
+from intentlab.core.files import digest_of
 from intentlab.core.jobs import Report
 from intentlab.core.store import sources
 from intentlab.core.store.project import Project
 from intentlab.core.wording import clock
-
-_OVERRUN = 2.0  # seconds by which the last utterance may outlast its recording
 
 
 def missing(project: Project) -> list[Recording]:
@@ -34,7 +33,7 @@ def relink(folder: Path, source: int, file: Path, report: Report) -> None:
         recordings.attach(project, source, file, seconds)
         if recording := recordings.get(project, source):
             waves.forget(recording)
-    if ends is not None and seconds is not None and ends > seconds + _OVERRUN:
+    if seconds and recordings.falls_short(seconds, ends):
         report.note(
             f"{known.name} runs to {clock(ends)}, but {file.name} ends at {clock(seconds)}."
             " If they do not belong together, relink it again."
@@ -66,7 +65,7 @@ def relink_found(folder: Path, places: Sequence[Path], report: Report) -> dict[s
         named = [file for file in files if file.name in _names(recording)]
         match = named[0] if len(named) == 1 else None
         for file in named + files:
-            digests[file] = digests.get(file) or recordings.digest_of(file)
+            digests[file] = digests.get(file) or digest_of(file)
             if digests[file] == recording.digest:
                 match = file
                 break

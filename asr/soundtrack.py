@@ -8,6 +8,7 @@ import av
 from intentlab.asr.decode import open_media, probe
 from intentlab.asr.truncation import ends_early
 from intentlab.core.files import replacing, unused
+from intentlab.core.paths import portable
 
 
 def extract(video: Path, folder: Path) -> Path | None:
@@ -21,7 +22,7 @@ def extract(video: Path, folder: Path) -> Path | None:
     with suppress(av.FFmpegError, ValueError), open_media(video) as source:
         # Only its own kind of file keeps an MP4's note of how many first samples to skip.
         kind, suffix = ("mp4", ".m4a") if "mp4" in source.format.name else ("matroska", ".mka")
-        path, track = unused(folder / f"{video.stem}{suffix}"), source.streams.audio[0]
+        path, track = unused(folder / portable(f"{video.stem}{suffix}")), source.streams.audio[0]
         with replacing(path) as draft:
             with av.open(str(draft), "w", kind) as copy:
                 stream, seconds = copy.add_stream_from_template(track), 0.0

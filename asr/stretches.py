@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from intentlab.asr.activity import FRAMES_A_SECOND, NO_FRAMES, Frames, Gate, smoothed
-from intentlab.asr.decode import Samples, pcm
+from intentlab.asr.samples import Samples, pcm
 from intentlab.core.store.utterances import Word
 
 OVERLAP = 1  # seconds

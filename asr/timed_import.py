@@ -20,7 +20,6 @@ MEDIA_ENDINGS = (
     *(".wav", ".flac", ".aiff", ".aif", ".m4a", ".mp3", ".opus", ".ogg", ".aac", ".wma"),
     *(".mp4", ".mkv", ".webm", ".mov", ".avi", ".mpg"),
 )
-_OVERRUN = 2.0  # seconds by which a transcript may outlast its recording without a word
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ def _recording(
             raise
         return None, [f"Imported without audio. {error}"]
     notes = [f"Attached the recording {media.name}."]
-    if seconds is not None and ends > seconds + _OVERRUN:
+    if seconds and recordings.falls_short(seconds, ends):
         notes.append(
             f"It runs to {clock(ends)}, but {media.name} ends at {clock(seconds)}."
             " Check that they belong together."

@@ -6,7 +6,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,12 +14,13 @@ import numpy as np
 import vosk
 
 from intentlab.asr.engines import Task
+from intentlab.asr.samples import RATE
 from intentlab.core.exceptions import UserError
+from intentlab.core.paths import ascii_path
 from intentlab.core.store.utterances import Word
 from intentlab.core.text.normalise import fold, has_japanese
 
-_RATE = 16_000
-_BYTES_A_SECOND = 2 * _RATE
+_BYTES_A_SECOND = 2 * RATE
 
 # Vosk adapts to a voice over some seconds, which a short stretch lacks, so it hears the opening
 # of one twice and the first time does not count.
@@ -66,7 +67,7 @@ class Vosk:
 
     def _hear(self, audio: bytes, *grammar: str) -> list[Word]:
         # A new one each time: a recogniser keeps all of the graph that it has ever visited.
-        recogniser = vosk.KaldiRecognizer(self._model, _RATE, *grammar)
+        recogniser = vosk.KaldiRecognizer(self._model, RATE, *grammar)
         recogniser.SetWords(True)
         # In one piece, since Vosk would otherwise cut it every 20 s, even inside a word.
         recogniser.AcceptWaveform(_dithered(audio))
@@ -119,7 +120,8 @@ def _dithered(audio: bytes) -> bytes:
 def _tuned(folder: Path, hurried: bool) -> Iterator[str]:
     """The path of a model like `folder` with our options, which Vosk reads only from a file."""
     if not (folder / "conf" / "model.conf").is_file():  # the old layout has no options
-        yield str(folder)
+        with ascii_path(folder) as path:
+            yield path
         return
     with tempfile.TemporaryDirectory(prefix="intentlab-") as scratch:
         for part in folder.iterdir():
@@ -133,9 +135,8 @@ def _tuned(folder: Path, hurried: bool) -> Iterator[str]:
             elif file.name == "mfcc.conf":
                 options += "\n--dither=0\n"
             Path(scratch, "conf", file.name).write_text(options, encoding="latin-1")
-        plain = scratch.isascii()  # on Windows, Vosk can open no other path
-        with nullcontext() if plain else chdir(scratch):
-            yield scratch if plain else "."
+        with ascii_path(scratch) as path:
+            yield path
 
 
 def _faster(options: str, *, narrow: bool) -> str:

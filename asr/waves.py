@@ -17,15 +17,13 @@ from numpy.typing import NDArray
 
 from intentlab.asr import recordings
 from intentlab.asr.recordings import Recording
+from intentlab.asr.samples import RATE, Samples, pcm
 from intentlab.core.jobs import Report
 from intentlab.core.store.project import Project
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-    from intentlab.asr.decode import Samples
-
-RATE = 16_000  # the decoder's, which is not imported because drawing needs no FFmpeg
 _STEP = 128  # samples to a peak
 _SAMPLE = np.dtype("<i2")
 _PROBES = 16  # places in a recording's file that its fingerprint reads
@@ -108,7 +106,7 @@ def prepare(folder: Path, source: int, report: Report) -> None:
                 path.unlink()
 
 
-def keeping(recording: Recording, blocks: Iterable["Samples"]) -> Iterator["Samples"]:
+def keeping(recording: Recording, blocks: Iterable[Samples]) -> Iterator[Samples]:
     """Pass on all of `Decoder.mono()`, and keep it too, so that nobody need decode it again."""
     wave = of(recording)
     with ExitStack() as held:
@@ -135,9 +133,7 @@ def _lock(wave: Wave) -> "BaseFileLock":
     return FileLock(wave.stem.with_suffix(".lock"))
 
 
-def _written(wave: Wave, blocks: Iterable["Samples"]) -> Iterator["Samples"]:
-    from intentlab.asr.decode import pcm
-
+def _written(wave: Wave, blocks: Iterable[Samples]) -> Iterator[Samples]:
     paths = [wave.stem.with_suffix(suffix) for suffix in (".length", ".samples", ".peaks")]
     for path in paths:
         path.unlink(missing_ok=True)

@@ -5,6 +5,8 @@ Decoding is greedy and our own, since each guard against invented text needs a l
 
 import copy
 import math
+import threading
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,8 +17,8 @@ import transformers
 from safetensors import SafetensorError
 
 from intentlab.asr import whisper_words
-from intentlab.asr.decode import RATE, Samples
 from intentlab.asr.engines import Task
+from intentlab.asr.samples import RATE, Samples
 from intentlab.core.exceptions import UserError
 from intentlab.core.store.utterances import Word
 
@@ -41,6 +43,8 @@ class Whisper:
     def __init__(self, folder: Path) -> None:
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         self._dtype = torch.float32 if self._device == "cpu" else torch.float16
+        # Apple's GPU backend crashes if two threads use it at once.
+        self._turn = threading.Lock() if str(self._device) == "mps" else nullcontext()
         processor = transformers.WhisperProcessor.from_pretrained(folder, local_files_only=True)
         self._extract, self._tokenizer = processor.feature_extractor, processor.tokenizer
         model: Any = transformers.WhisperForConditionalGeneration.from_pretrained(
@@ -70,7 +74,7 @@ class Whisper:
     def recognise(self, task: Task) -> list[Word]:
         torch.set_num_threads(task.threads)
         samples = np.frombuffer(task.audio, np.int16) / 32768
-        with torch.inference_mode():
+        with self._turn, torch.inference_mode():
             return self._hear(samples.astype(np.float32), task)
 
     def _hear(self, samples: Samples, task: Task) -> list[Word]:

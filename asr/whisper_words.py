@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
 from intentlab.asr.activity import FRAME, smoothed
-from intentlab.asr.decode import RATE, Samples
+from intentlab.asr.samples import RATE, Samples
 from intentlab.core.store.utterances import Word
 from intentlab.core.text.normalise import has_japanese
 

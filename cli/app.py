@@ -1,5 +1,6 @@
 """The `intentlab` command. A command's module is imported only when that command is used."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -41,6 +42,13 @@ COMMANDS = {
 
 
 class _App(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # A pipe or file gets UTF-8 on every system. A terminal gets what it can show.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -60,6 +60,7 @@ def command(
     dialogue = predictor.sequential if dialogue is None else dialogue
     if file == "-":
         stdin = cast(io.BufferedIOBase, sys.stdin.buffer)
+        encoding = encoding or (sys.stdin.encoding if stdin.isatty() else None)
         found = predict_stream(predictor, stdin, "Standard input", encoding, dialogue)
     else:
         reading = Reading(encoding=encoding, columns=tuple(columns.split(",")) if columns else ())

@@ -4,6 +4,7 @@ import atexit
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ T = TypeVar("T")
 Job = Callable[[Report], T]  # must pickle: a module's function, or a `partial` of one
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
+_BELOW_NORMAL = 0x4000  # a priority class of Windows
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Child:
         while True:
             try:
                 message = self._pipe.recv()
+            except InterruptedError:  # on Windows, Ctrl+C ends the wait
+                continue
             except (EOFError, OSError):
                 self._process.join()
                 message = Failed(
@@ -97,10 +101,24 @@ def run_in_child(job: Job[T], report: Report) -> T:
     raise AssertionError("a child's messages end with Done or Failed")
 
 
+def ignore_interrupts() -> None:
+    """For a process that was spawned: its parent decides what Ctrl+C means."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def limit_cores(allowed: int) -> None:
+    """For this process, and any that it starts."""
+    from threadpoolctl import threadpool_limits
+
+    os.environ.update(dict.fromkeys((CORES_VARIABLE, *_THREAD_VARIABLES), str(allowed)))
+    threadpool_limits(allowed)  # for the libraries that are loaded already
+
+
 def _serve(job: Job[object], pipe: Any, background: bool) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
+    ignore_interrupts()
     if background:
-        _make_room()
+        limit_cores(max(1, cores() - 1))
+        _lower_priority()
     stop = threading.Event()
     sending = threading.Lock()
 
@@ -117,13 +135,13 @@ def _serve(job: Job[object], pipe: Any, background: bool) -> None:
         send(Failed(sentence) if sentence else Failed(repr(error), traceback.format_exc()))
 
 
-def _make_room() -> None:
-    from threadpoolctl import threadpool_limits
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        import ctypes
 
-    allowed = max(1, cores() - 1)
-    os.environ.update(dict.fromkeys((CORES_VARIABLE, *_THREAD_VARIABLES), str(allowed)))
-    threadpool_limits(allowed)  # for the libraries that unpickling the job has loaded
-    if hasattr(os, "nice"):
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL)
+    else:
         os.nice(10)
 
 

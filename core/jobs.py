@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import Any
 
+from intentlab.core.exceptions import UserError
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -94,5 +96,7 @@ CORES_VARIABLE = "INTENTLAB_CORES"
 def cores() -> int:
     """How many cores work in this process may use."""
     if chosen := os.environ.get(CORES_VARIABLE):
+        if not chosen.strip().isdecimal():
+            raise UserError(f"{CORES_VARIABLE} is “{chosen}”. Set it to a number of cores.")
         return max(1, int(chosen))
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

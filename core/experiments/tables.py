@@ -7,7 +7,7 @@ from typing import Any
 from intentlab.core.exceptions import UserError
 from intentlab.core.experiments.figures import svg
 from intentlab.core.experiments.results import Results, Spread
-from intentlab.core.files import replacing
+from intentlab.core.files import check_parent, replacing
 from intentlab.core.formats.base import Export
 from intentlab.core.formats.delimited import CSV
 from intentlab.core.training.runs import SCORE_TITLES
@@ -70,8 +70,7 @@ def check_target(path: Path) -> None:
         raise UserError(
             f"{path.name} must end in .csv or .md for the table, or .svg for the curves."
         )
-    if not path.parent.is_dir():
-        raise UserError(f"{path} cannot be written: the folder {path.parent} does not exist.")
+    check_parent(path)
 
 
 def write_results(results: Results, path: Path) -> None:

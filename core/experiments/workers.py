@@ -2,14 +2,14 @@
 
 import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from intentlab.core.jobs import CORES_VARIABLE, cores
+from intentlab.core.child import ignore_interrupts, limit_cores
+from intentlab.core.jobs import cores
 
 
 @contextmanager
@@ -22,12 +22,8 @@ def local_workers(count: int) -> Iterator[Executor]:
 
 
 def _begin(line: Any, threads: int) -> None:
-    import scipy.linalg  # noqa: F401  (a library is limited only once it is loaded)
-    from threadpoolctl import threadpool_limits
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
-    os.environ.update(dict.fromkeys((CORES_VARIABLE, "OMP_NUM_THREADS"), str(threads)))
-    threadpool_limits(threads)
+    ignore_interrupts()
+    limit_cores(threads)
     threading.Thread(target=_end_with, args=(line,), daemon=True).start()
 
 

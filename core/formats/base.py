@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from intentlab.core.exceptions import UserError
+from intentlab.core.paths import readable
 from intentlab.core.wording import some
 
 OWN_COLUMNS = ("id", "text", "label", "split", "sequence", "speaker", "start", "end")
@@ -72,7 +73,7 @@ class File:
     """A file being imported, decoded at most once. With `head`, only that many bytes of lines."""
 
     def __init__(self, path: Path, reading: Reading, head: int | None = None) -> None:
-        self.path, self.name, self.reading, self._head = path, path.name, reading, head
+        self.path, self.name, self.reading, self._head = path, readable(path.name), reading, head
         self.encoding: str | None = None  # known once the text has been asked for
 
     @cached_property

@@ -5,6 +5,7 @@ and it sees columns and classes by number, since some characters in names confus
 """
 
 import locale
+import tempfile
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from sklearn_crfsuite import CRF
 
 from intentlab.core.jobs import Report
 from intentlab.core.models.chain import START, Chain, Examples
+from intentlab.core.paths import ascii_path
 
 _AFTER_STOP = 10  # iterations
 
@@ -24,14 +26,16 @@ class _Stopped(Exception):
 
 def lbfgs(train: Examples, val: Examples, c2: float, iterations: int, report: Report) -> Chain:
     try:
-        return _weights(_fit(train, val, c2, iterations, report), train)
+        return _fit(train, val, c2, iterations, report)
     except _Stopped as stop:
         iterations = min(stop.args[0], _AFTER_STOP)
     report.note(f"CRFsuite keeps nothing when stopped, so it runs again up to epoch {iterations}.")
-    return _weights(_fit(train, None, c2, iterations, Report()), train)
+    return _fit(train, None, c2, iterations, Report())
 
 
-def _fit(train: Examples, val: Examples | None, c2: float, iterations: int, report: Report) -> CRF:
+def _fit(
+    train: Examples, val: Examples | None, c2: float, iterations: int, report: Report
+) -> Chain:
     class Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
         def message(self, line: str) -> None:
             if self.logparser.feed(line) != "iteration":
@@ -45,16 +49,18 @@ def _fit(train: Examples, val: Examples | None, c2: float, iterations: int, repo
                 raise _Stopped(last["num"])
 
     locale.setlocale(locale.LC_NUMERIC, "C")  # with a decimal comma, it misreads its options
-    crf = CRF(
-        c2=c2,
-        max_iterations=iterations,
-        min_freq=-1e9,  # or features whose values sum below zero are silently dropped
-        all_possible_transitions=True,
-        trainer_cls=Trainer,
-    )
     report.progress(0, 0, "Passing the features to CRFsuite")
     held = (_items(val), _labels(val)) if val and np.any(val.y >= 0) else ()
-    return crf.fit(_items(train), _labels(train), *held)
+    with tempfile.TemporaryDirectory(prefix="intentlab-") as scratch, ascii_path(scratch) as folder:
+        crf = CRF(
+            c2=c2,
+            max_iterations=iterations,
+            min_freq=-1e9,  # or features whose values sum below zero are silently dropped
+            all_possible_transitions=True,
+            trainer_cls=Trainer,
+            model_filename=f"{folder}/model",
+        )
+        return _weights(crf.fit(_items(train), _labels(train), *held), train)
 
 
 def _runs(examples: Examples) -> list[slice]:

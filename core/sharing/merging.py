@@ -3,13 +3,16 @@
 A label is known by its utterance and its time, so none is ever taken twice.
 """
 
+import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from intentlab.core.exceptions import UserError
 from intentlab.core.jobs import Report
+from intentlab.core.paths import SQL_PATH, readable
 from intentlab.core.sharing.parts import received
 from intentlab.core.store import backups, intents, labels
 from intentlab.core.store.history import edit
@@ -90,16 +93,19 @@ def merge(folder: Path, path: Path, report: Report, annotator: str | None = None
                 project.check()
                 backups.make(project.db.conn, project.folder, "merge")
             report.progress(0, 0, "Merging")
-            with edit(project, f"Merge the labels in {path.name}"):
+            with edit(project, f"Merge the labels in {readable(path.name)}"):
                 _find_new(project)  # again, now that nobody else can write
                 return _take(project, theirs, annotator)
 
 
 @contextmanager
 def _attached(project: Project, theirs: Project) -> Iterator[None]:
-    project.execute("ATTACH ? AS their", str(theirs.folder / DATABASE))
-    yield  # on an error, closing the project detaches it
-    project.execute("DETACH their")
+    project.execute(f"ATTACH {SQL_PATH} AS their", os.fsencode(theirs.folder / DATABASE))
+    try:
+        yield
+    finally:  # Windows could not delete the scratch copy otherwise
+        with suppress(sqlite3.Error):
+            project.execute("DETACH their")
 
 
 def _find_new(project: Project) -> None:

@@ -1,5 +1,6 @@
 """A part: some of a project's utterances and all of its intents, as a project with no labels."""
 
+import os
 import shutil
 import tempfile
 import zipfile
@@ -12,8 +13,9 @@ from pathlib import Path, PurePosixPath
 from random import Random
 
 from intentlab.core.exceptions import Damaged, UserError
-from intentlab.core.files import replacing, unused
+from intentlab.core.files import check_parent, draft_folder, replacing, unused
 from intentlab.core.jobs import Report
+from intentlab.core.paths import SQL_PATH
 from intentlab.core.store import history, sources
 from intentlab.core.store.project import (
     AMONG,
@@ -87,11 +89,9 @@ def send(
     packed = path.suffix.lower() == PACKED
     if path.exists() and not (packed and path.is_file()):
         raise UserError(f"{path} already exists. Name a new folder, or a file that ends in .zip.")
-    if not path.parent.is_dir():
-        raise UserError(f"{path} cannot be written: the folder {path.parent} does not exist.")
+    check_parent(path)
     report.progress(0, 0, "Copying the utterances")
-    with tempfile.TemporaryDirectory(prefix=".part-", dir=path.parent) as holder:
-        draft = Path(holder, "part")
+    with draft_folder(path.parent) as draft:
         with Project(folder) as project, Project(draft, create=True) as part:
             _fill(
                 part, project, ids if random is None else overlap(project, random, seed, ids), audio
@@ -118,7 +118,7 @@ def send_back(folder: Path, path: Path, report: Report) -> Path:
     if path.suffix.lower() != PACKED:
         raise UserError(f"Labels are sent back as a .zip file, and {path.name} is none.")
     with Project(folder) as project, tempfile.TemporaryDirectory() as holder:
-        project.execute("VACUUM INTO ?", str(copy := Path(holder, DATABASE)))
+        project.execute(f"VACUUM INTO {SQL_PATH}", os.fsencode(copy := Path(holder, DATABASE)))
         with Project(holder) as packed:  # without what has been deleted or undone
             history.forget(packed)
             sources.sweep(packed)
@@ -147,8 +147,7 @@ def unpack(path: Path, into: Path) -> Path:
                 return earlier.parent
         into.mkdir(parents=True, exist_ok=True)
         _check_room(path, archive.infolist(), into)
-        with tempfile.TemporaryDirectory(prefix=".part-", dir=into) as holder:
-            (draft := Path(holder, "part")).mkdir()
+        with draft_folder(into) as draft:
             archive.extractall(draft)
             (draft / root / stamp).touch()
             return (draft / root).rename(unused(into / path.stem))

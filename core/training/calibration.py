@@ -28,13 +28,8 @@ def usable_rows(parts: Sequence[HeldOut]) -> int:
     return sum(int(np.sum(part.targets >= 0)) for part in parts)
 
 
-def fit_temperature(scores: Scores, targets: Indexes) -> float:
-    """The temperature under which held-out `targets` are most likely. A negative one is skipped."""
-    return pooled_temperature([HeldOut(scores, targets)])
-
-
 def pooled_temperature(parts: Sequence[HeldOut]) -> float:
-    """One temperature for several fits of a model, which may each know other classes."""
+    """The temperature under which the held-out rows of one or several fits are most likely."""
     from scipy.optimize import minimize_scalar
     from scipy.special import log_softmax
 

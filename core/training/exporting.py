@@ -2,11 +2,11 @@
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from intentlab.core.exceptions import UserError
+from intentlab.core.files import check_parent, draft_folder
 from intentlab.core.jobs import Report
 from intentlab.core.store.project import Project
 from intentlab.core.training import predictions, runs
@@ -41,8 +41,7 @@ def export_run(folder: Path, run: int, target: Path, report: Report) -> Path:
     """The export job. `target` must be new or empty, and appears whole or not at all."""
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise UserError(f"{target} already exists. Name a new or empty folder.")
-    if not target.parent.is_dir():
-        raise UserError(f"{target} cannot be written: the folder {target.parent} does not exist.")
+    check_parent(target)
     report.progress(0, 0, "Exporting the model")
     with Project(folder) as project:
         record, predictor = runs.find(project, run), load_predictor(project, run)
@@ -51,9 +50,9 @@ def export_run(folder: Path, run: int, target: Path, report: Report) -> Path:
         raise UserError(f"{target} is among the project's own runs. Name a folder elsewhere.")
     # Notes may quote the project's utterances, which the model's user has no need of.
     summary = {name: value for name, value in record.summary().items() if name != "notes"}
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as holder:
-        draft = Path(holder, "model")
-        shutil.copytree(home, draft, ignore=shutil.ignore_patterns(*_LEFT_BEHIND))
+    with draft_folder(target.parent) as draft:
+        left_out = shutil.ignore_patterns(*_LEFT_BEHIND)
+        shutil.copytree(home, draft, ignore=left_out, dirs_exist_ok=True)
         predictor.save_record(draft)
         if isinstance(predictor.classifier, Borrower):
             predictor.classifier.bundle(draft)

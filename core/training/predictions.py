@@ -33,13 +33,13 @@ class Predictions:
     sequences: Indexes
     true: NDArray[np.int32]  # the label when the run was trained; 0 for none
     splits: NDArray[np.int8]  # the part that each row played; NO_SPLIT if unlabelled
-    intents: NDArray[np.int32]  # a row of the likeliest for each utterance, best first
+    intents: NDArray[np.int32]  # the likeliest for each, best first; stored in fewer bits
     chances: Scores
     folds: NDArray[np.int8] | None = None  # if cross-validated, the fold that tested each, from 1
 
     @cached_property
     def _rows(self) -> Indexes:
-        rows = np.full(self.ids.max(initial=0) + 2, -1)
+        rows = np.full(self.ids.max(initial=0) + 2, -1, np.int32)
         rows[self.ids] = np.arange(len(self.ids))
         return rows
 
@@ -50,7 +50,7 @@ class Predictions:
     def best(self, ids: Indexes) -> NDArray[np.int32]:
         """The predicted intent of each utterance, or 0."""
         rows = self.rows_of(ids)
-        return np.where(rows < 0, 0, self.intents[rows, 0])
+        return np.where(rows < 0, 0, self.intents[rows, 0].astype(np.int32))
 
     def ranked(self, utterance: int) -> list[tuple[int, float]]:
         """An utterance's likeliest intents with their probabilities, best first."""
@@ -72,13 +72,19 @@ class Predictions:
         """With each intent that has since been merged replaced by the one that took it."""
         if not successors:
             return self
-        size = max(self.true.max(), self.intents.max(), *successors) + 1
+        size = (
+            max(int(self.true.max()), int(self.intents.max()), *successors, *successors.values())
+            + 1
+        )
         now = np.arange(size, dtype=np.int32)
         now[list(successors)] = list(successors.values())
-        return replace(self, true=now[self.true], intents=now[self.intents])
+        return replace(
+            self, true=now[self.true], intents=now.astype(np.min_scalar_type(size))[self.intents]
+        )
 
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        arrays["intents"] = self.intents.astype(np.min_scalar_type(self.intents.max(initial=0)))
         with replacing(folder / FILE) as draft:
             save_file({name: each for name, each in arrays.items() if each is not None}, draft)
 
@@ -97,7 +103,7 @@ def predict_corpus(
 def stored_predictions(project: Project, run: int) -> Predictions:
     """A run's predictions, in terms of the intents that it was trained on."""
     try:
-        return Predictions(**load_file(runs.folder_of(project, run) / FILE))
+        return Predictions(**load_file(runs.folder_of(project, run) / FILE, backend="pread"))
     except (OSError, SafetensorError, TypeError) as error:
         raise runs.damaged(run) from error
 

@@ -1,15 +1,12 @@
 """Training a model, scoring it on the test split and saving the run."""
 
-import shutil
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
+from intentlab.core.files import draft_folder, sweep_drafts
 from intentlab.core.jobs import Report
 from intentlab.core.models.base import Model
 from intentlab.core.store.project import Project
@@ -24,8 +21,6 @@ from intentlab.core.training.predictions import predict_corpus
 from intentlab.core.training.rows import Indexes
 from intentlab.core.training.split import Split, make_split
 from intentlab.core.wording import count
-
-__all__ = ["fit", "repeat", "score", "train"]
 
 _ABANDONED = 24 * 3600  # seconds after which a draft folder is surely a killed job's
 
@@ -51,7 +46,9 @@ def train(folder: Path, model: Model, plan: Plan, report: Report) -> runs.Run:
             stopped = report.stopping()
             predictions = predict_corpus(predictor, corpus, split, facts["refitted"], report)
         test = np.flatnonzero(predictions.splits == TEST)
-        with _draft(project) as draft:
+        (shelf := project.folder / "runs").mkdir(exist_ok=True)
+        sweep_drafts(shelf.glob(".draft-*"), _ABANDONED)
+        with draft_folder(shelf) as draft:
             predictor.save(draft)
             predictions.save(draft)
             run = runs.Run(
@@ -89,16 +86,3 @@ def _warn_of_shared(corpus: Corpus, splits: list[Split], report: Report) -> int:
             f" “{corpus.rows.texts[shared[0]][:60]}”, which may flatter the scores."
         )
     return len(shared)
-
-
-@contextmanager
-def _draft(project: Project) -> Iterator[Path]:
-    shelf = project.folder / "runs"
-    shelf.mkdir(exist_ok=True)
-    for old in shelf.glob(".draft-*"):
-        with suppress(FileNotFoundError):
-            if old.stat().st_mtime < time.time() - _ABANDONED:
-                shutil.rmtree(old)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=shelf) as holder:
-        (draft := Path(holder, "run")).mkdir()
-        yield draft

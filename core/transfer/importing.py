@@ -85,12 +85,6 @@ def import_parsed(
         return store(project, files, report, annotator.strip(), prepare)
 
 
-def earlier_import(project: Project, digest: str) -> str | None:
-    """The name of the source that came from the same bytes, if any."""
-    name: str | None = project.value("SELECT name FROM sources WHERE digest = ?", digest)
-    return name
-
-
 def store(
     project: Project,
     files: Sequence[Parsed],

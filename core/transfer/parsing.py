@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from intentlab.core.exceptions import UserError
+from intentlab.core.files import digest_of
 from intentlab.core.formats import reader_for
 from intentlab.core.formats.base import File, Format, Reading, Table, one_line, quoted
 from intentlab.core.formats.headings import SPLIT_NAMES, in_milliseconds, roles_of
 from intentlab.core.formats.records import encode
+from intentlab.core.paths import readable
 from intentlab.core.transfer import times
 from intentlab.core.transfer.cells import Cells
 from intentlab.core.transfer.label_column import Labels, read_labels
@@ -47,11 +49,6 @@ class Parsed:
         return float(
             max(time for time in (*starts, *self.columns.get("end", ())) if time is not None)
         )
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def format_of(file: File) -> Format:
@@ -107,7 +104,7 @@ def interpret(file: File, table: Table, layout: Layout) -> Parsed:
         table.transcript or times.is_timeline(columns.get("start", []))
     )
     if reading.sequence_per_file or timeline:
-        columns["sequence"] = [file.path.stem] * size
+        columns["sequence"] = [readable(file.path.stem)] * size
 
     if extra := _extra(cells):
         columns["extra"] = list(map(encode, zip(*extra.values(), strict=True)))

@@ -9,6 +9,7 @@ from intentlab.asr import decode, recordings, relink, waves
 from intentlab.asr.playback import stream
 from intentlab.asr.waves import RATE
 from intentlab.core.exceptions import UserError
+from intentlab.core.files import digest_of
 from intentlab.core.jobs import Report
 from intentlab.core.store import utterances
 from intentlab.core.store.project import Project
@@ -34,7 +35,7 @@ def onsets(loud, rate):
 @pytest.fixture
 def keep(project):
     def keep(file):
-        return recordings.get(project, recordings.add(project, file, recordings.digest_of(file)))
+        return recordings.get(project, recordings.add(project, file, digest_of(file)))
 
     return keep
 
