@@ -87,7 +87,7 @@ def comparison_facts(project: Project, found: Comparison, top: int = 20) -> Fact
 
 def utterance_facts(project: Project, run: runs.Run, utterance: int) -> Facts:
     inspector, known = Inspector(project), intents.load(project)
-    stored = load_predictions(project, run.id).ranked(max(utterance, 0))
+    stored = inspector.stored_answer(run.id, utterance)
     why = inspector.explain(run.id, utterance, stored[0][0] if stored else None)
     rows = {each.id: each for each in inspector.context(utterance)}
     ranked = [(known[each].name, chance) for each, chance in stored if each in known] or why.ranked

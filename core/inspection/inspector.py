@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from intentlab.core import exceptions
 from intentlab.core.exceptions import UserError
 from intentlab.core.formats.base import lines_of
@@ -17,6 +19,7 @@ from intentlab.core.jobs import Report
 from intentlab.core.store import utterances
 from intentlab.core.store.project import Project
 from intentlab.core.training import runs
+from intentlab.core.training.predictions import load_predictions
 from intentlab.core.training.predictor import Prediction, Predictor
 from intentlab.core.training.rows import Rows
 
@@ -65,11 +68,22 @@ class Inspector:
 
     def explain(self, run: int, utterance: int, intent: int | None = None) -> Explanation:
         """Why the run's model gives an utterance `intent`, or else its own answer."""
+        rows, at = self._in_context(run, utterance)
+        return explain(self.predictor(run), rows, at, intent)
+
+    def stored_answer(self, run: int, utterance: int) -> list[tuple[int, float]]:
+        """The run's likeliest intents for an utterance, unless they were for another text."""
+        rows, at = self._in_context(run, utterance)
+        stored = load_predictions(self._project, run)
+        outdated = stored.outdated(np.array([utterance]), [rows.texts[at]])[0]
+        return [] if outdated else stored.ranked(utterance)
+
+    def _in_context(self, run: int, utterance: int) -> tuple[Rows, int]:
         found = context_of(self._project, utterance, runs.find(self._project, run).plan["text"])
         if found is None:
             raise UserError(f"{self._project.name} has no utterance with the id {utterance}.")
         ids, rows = found
-        return explain(self.predictor(run), rows, ids.index(utterance), intent)
+        return rows, ids.index(utterance)
 
     def context(self, utterance: int, reach: int = REACH) -> list[utterances.Utterance]:
         """An utterance with up to `reach` others on either side, in its sequence."""

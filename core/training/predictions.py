@@ -1,6 +1,7 @@
 """What a run said about every utterance. Reading it needs no model and no heavy library."""
 
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,7 @@ class Predictions:
     intents: NDArray[np.int32]  # the likeliest for each, best first; stored in fewer bits
     chances: Scores
     folds: NDArray[np.int8] | None = None  # if cross-validated, the fold that tested each, from 1
+    texts: NDArray[np.uint32] | None = None  # the `checksums` of what was read; early runs lack it
 
     @cached_property
     def _rows(self) -> Indexes:
@@ -46,6 +48,13 @@ class Predictions:
     def rows_of(self, ids: Indexes) -> Indexes:
         """Where `ids` are in these arrays, or -1 for utterances added since."""
         return self._rows[np.minimum(ids, len(self._rows) - 1)]
+
+    def outdated(self, ids: Indexes, texts: Sequence[str]) -> NDArray[np.bool_]:
+        """Which utterances were added since, or may have had another text when they were read."""
+        rows = self.rows_of(ids)
+        if self.texts is None:
+            return np.asarray((rows < 0) | (self.true[rows] == 0))
+        return np.asarray((rows < 0) | (self.texts[rows] != checksums(texts)))
 
     def best(self, ids: Indexes) -> NDArray[np.int32]:
         """The predicted intent of each utterance, or 0."""
@@ -89,6 +98,10 @@ class Predictions:
             save_file({name: each for name, each in arrays.items() if each is not None}, draft)
 
 
+def checksums(texts: Sequence[str]) -> NDArray[np.uint32]:
+    return np.fromiter((zlib.crc32(text.encode()) for text in texts), np.uint32, len(texts))
+
+
 def predict_corpus(
     predictor: Predictor, corpus: Corpus, split: Split, refitted: bool, report: Report
 ) -> Predictions:
@@ -97,7 +110,8 @@ def predict_corpus(
     parts[split.val] = TRAIN if refitted else VAL
     top = predictor.top(corpus.rows, TOP, report)
     true = corpus.labels.astype(np.int32)
-    return Predictions(corpus.ids, corpus.rows.sequences, true, parts, *top)
+    texts = checksums(corpus.rows.texts)
+    return Predictions(corpus.ids, corpus.rows.sequences, true, parts, *top, texts=texts)
 
 
 def stored_predictions(project: Project, run: int) -> Predictions:

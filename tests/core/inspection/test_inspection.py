@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from intentlab.api import Lab, UserError, load_model
 from intentlab.core.inspection.comparison import compare
 from intentlab.core.inspection.evaluation import evaluate
+from intentlab.core.inspection.facts import utterance_facts
 from intentlab.core.inspection.growth import grow, load_growth
 from intentlab.core.inspection.inspector import Inspector
 from intentlab.core.jobs import Partial, Progress, Report
@@ -193,6 +195,23 @@ def test_applying_adds_suggestions_and_no_label(lab, project, load):
     assert [each["label"] for each in found] == ["pet:dog", "pet:cat"]
     assert [each["label"] for each in lab.utterances()[-2:]] == [None, None]
     np.testing.assert_array_equal(load_predictions(project, 1).chances[:-2], before.chances)
+    assert lab.errors()["accuracy"] == 0.75
+
+
+@pytest.mark.parametrize("early_run", [False, True])
+def test_a_reworded_utterance_is_predicted_afresh(lab, project, load, early_run):
+    load("loud barking\n", "new.txt")
+    apply_run(project.folder, 1, Report())
+    stored, new = load_predictions(project, 1), lab.utterances()[-1]["id"]
+    if early_run:
+        replace(stored, texts=None).save(runs.folder_of(project, 1))
+    for utterance in (new, *stored.ids[stored.splits == TEST]):
+        utterances.set_text(project, utterance, "soft purring")
+
+    assert utterance_facts(project, runs.find(project, 1), new)["explained"] == "pet:cat"
+    assert [apply_run(project.folder, 1, Report()) for _ in range(2)] == [1, 0]
+    ((found,),) = suggestions(project, 1)
+    assert (found["text"], found["label"]) == ("soft purring", "pet:cat")
     assert lab.errors()["accuracy"] == 0.75
 
 
