@@ -16,8 +16,11 @@ from intentlab.asr.settings import Settings
 from intentlab.core.store.project import AMONG, Project, id_list
 from intentlab.core.store.utterances import Utterance, Word, of_source, searchable
 from intentlab.core.text.normalise import fold
+from intentlab.core.text.word_times import within
 
 _MARGIN = 0.2  # seconds by which two recognisers may disagree on where an utterance ends
+# The journal's rows that stand, but for those of transcriptions. It takes `_edits_of` those.
+_BY_PEOPLE = f"edit NOT {AMONG} AND edit IN (SELECT id FROM edits WHERE NOT undone)"
 
 
 def speaker_of(channel: int, channels: int) -> str | None:
@@ -54,11 +57,7 @@ def beside_drawn(project: Project, source: int, utterances: list[list[Word]]) ->
         'SELECT start, "end" FROM utterances WHERE source = ? AND heard IS NULL AND "end" > start',
         source,
     ).fetchall()
-
-    def free(word: Word) -> bool:
-        return not any(start <= middle(word) <= end for start, end in spans)
-
-    return [list(run) for words in utterances for is_free, run in groupby(words, free) if is_free]
+    return _outside(spans, utterances)
 
 
 def replace_text(
@@ -71,12 +70,13 @@ def replace_text(
     """Put a new hearing in place of the old, inside an edit. Answers whether anything changed.
 
     An utterance that anyone has worked on keeps its id, times, label and any corrected text.
-    All others make way for new ones.
+    One that was deleted stays away. All others make way for new ones.
     """
     before = project.value("SELECT total_changes()")
     corrected = corrections.corrected(project, recording)
     worked_on = _worked_on(project, recording.source, earlier) | corrected.keys()
     rows, sequence = of_source(project, recording.source), sequence_of(project, recording)
+    deleted = _deleted(project, recording.source, earlier)
     spare = id_list(row.id for row in rows if row.id not in worked_on)
     project.execute(f"DELETE FROM utterances WHERE id {AMONG}", spare)
 
@@ -98,12 +98,23 @@ def replace_text(
         recording.source,
     )
     for channel, runs in enumerate(left_over):
-        utterances = [words for run in runs for words in split(run, settings)]
+        other = speaker_of(1 - channel, len(channels))
+        spans = [(start, end) for start, end, who in deleted if other is None or who != other]
+        utterances = [words for run in _outside(spans, runs) for words in split(run, settings)]
         speaker = speaker_of(channel, len(channels))
         insert(project, recording.source, sequence, speaker, utterances)
     changed = project.value("SELECT total_changes()") > before
     recordings.update(project, recording.source, corrected=sorted(corrected))
     return bool(changed)
+
+
+def _outside(spans: list[tuple[float, float]], runs: list[list[Word]]) -> list[list[Word]]:
+    """`runs` of words, cut wherever a word lies in one of `spans`."""
+
+    def free(word: Word) -> bool:
+        return not any(start <= middle(word) <= end for start, end in spans)
+
+    return [list(run) for words in runs for is_free, run in groupby(words, free) if is_free]
 
 
 def _columns(words: Sequence[Word]) -> tuple[str, str | None, str]:
@@ -117,11 +128,32 @@ def _worked_on(project: Project, source: int, earlier: list[Pass]) -> set[int]:
         "SELECT id FROM utterances WHERE source = ? AND ("
         " coalesce(intent, note, split, confirmed, extra) IS NOT NULL"
         " OR EXISTS (SELECT 1 FROM labels WHERE utterance = utterances.id)"
-        f" OR id IN (SELECT id FROM past_utterances WHERE edit NOT {AMONG}"
-        "  AND edit IN (SELECT id FROM edits WHERE NOT undone)))",
-        *(source, id_list(each.edit for each in earlier if each.edit)),
+        f" OR id IN (SELECT id FROM past_utterances WHERE {_BY_PEOPLE}))",
+        *(source, _edits_of(earlier)),
     )
     return {utterance for (utterance,) in rows}
+
+
+def _deleted(
+    project: Project, source: int, earlier: list[Pass]
+) -> list[tuple[float, float, str | None]]:
+    """The times and speaker of each recognised row that a person deleted, from the undo history.
+
+    A row whose place another has taken, as in a merge, does not count.
+    """
+    rows = project.execute(
+        'SELECT start, "end", speaker, max(edit) FROM past_utterances AS gone'
+        f" WHERE source = ? AND heard IS NOT NULL AND {_BY_PEOPLE}"
+        " AND id NOT IN (SELECT id FROM utterances) GROUP BY id HAVING NOT EXISTS ("
+        "  SELECT 1 FROM utterances WHERE source = gone.source AND speaker IS gone.speaker"
+        '  AND (gone.start + gone."end") / 2 BETWEEN start AND "end")',
+        *(source, _edits_of(earlier)),
+    )
+    return [(start, end, speaker) for start, end, speaker, _ in rows if None not in (start, end)]
+
+
+def _edits_of(passes: list[Pass]) -> str:
+    return id_list(each.edit for each in passes if each.edit)
 
 
 def _deal(
@@ -154,13 +186,9 @@ def _deal(
         left_over.append([])
         for at, word in enumerate(words):
             if at in owner:
-                shares[owner[at][1]].append(_within(word, *spans[owner[at][1]]))
+                shares[owner[at][1]].extend(within([word], *spans[owner[at][1]]))
             elif at == 0 or at - 1 in owner:
                 left_over[-1].append([word])
             else:
                 left_over[-1][-1].append(word)
     return shares, left_over
-
-
-def _within(word: Word, start: float, end: float) -> Word:
-    return word._replace(start=min(max(word.start, start), end), end=max(min(word.end, end), start))

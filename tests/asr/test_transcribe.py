@@ -136,6 +136,22 @@ def test_transcribing_again_keeps_corrections_and_labels(project, run, speech, r
     assert len(passes.measured(project, recordings.get(project, 1))) == 1
 
 
+def test_deleted_rows_stay_away_unless_all_are_deleted(project, run, speech, record):
+    run(record(speech(2, 6).samples))
+    first, gone, regretted, *_ = before = rows(project)
+    for row in (gone, regretted):
+        utterances.delete(project, [row.id])
+    history.undo(project)
+    for _ in range(2):
+        run(1, again=True)
+        assert text(rows(project)) == text([first, *before[2:]])
+
+    utterances.delete(project, [row.id for row in rows(project)])
+    for _ in range(2):
+        run(1, again=True)
+        assert text(rows(project)) == text(before)
+
+
 def test_a_correction_that_a_recogniser_agreed_with_is_still_one(project, run, speech, record):
     run(record(speech(2, 2).samples))
     (row,) = rows(project)
