@@ -14,8 +14,8 @@ from intentlab.asr import recordings
 from intentlab.asr.samples import RATE, pcm
 from intentlab.core.exceptions import UserError
 from intentlab.core.files import replacing
+from intentlab.core.formats import delimited
 from intentlab.core.formats.base import Cell, Export
-from intentlab.core.formats.delimited import CSV
 from intentlab.core.jobs import Report
 from intentlab.core.store import intents, utterances
 from intentlab.core.store.project import Project
@@ -58,8 +58,7 @@ def export_clips(
                         (name, row.text, label, row.speaker, recording, row.start, row.end)
                     )
                     report.progress(len(index), len(heard), "Cutting clips")
-                assert CSV.write is not None
-                CSV.write(Path(scratch, "clips.csv"), Export(_INDEX, index))
+                delimited.write(Path(scratch, "clips.csv"), Export(_INDEX, index))
                 archive.write(Path(scratch, "clips.csv"), "clips.csv")
     if silent := len(chosen) - len(heard):
         report.note(f"Left out {count(silent, 'utterance')} with no audio.")

@@ -12,7 +12,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from intentlab.asr.samples import RATE, Samples, pcm  # noqa: F401
+from intentlab.asr.samples import RATE, Samples
 from intentlab.asr.truncation import ends_early, ends_inside_frame
 from intentlab.core.exceptions import UserError
 

@@ -59,8 +59,7 @@ def run_cell(cell: Cell) -> Outcome:
         scores = {"accuracy": fmean(y for _, y in curve[-last:])}
     else:
         found = fit_validated(corpus, split, model, cell.seed, report)[0]
-        intents = np.array([intent.id for intent in found.data.classes])
-        best = found.held_out(corpus, split.test).scores.argmax(axis=1)
-        scores = score(corpus, split.test, intents[best])
+        answers = found.data.answers(found.held_out(corpus, split.test).scores)
+        scores = score(corpus, split.test, answers)
         curve = log.curves.get("accuracy", {}).get("validation", [])
     return Outcome(scores, curve, log.notes, round(time.perf_counter() - started, 2))

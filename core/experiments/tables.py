@@ -8,8 +8,8 @@ from intentlab.core.exceptions import UserError
 from intentlab.core.experiments.figures import svg
 from intentlab.core.experiments.results import Results, Spread
 from intentlab.core.files import check_parent, replacing
+from intentlab.core.formats import delimited
 from intentlab.core.formats.base import Export
-from intentlab.core.formats.delimited import CSV
 from intentlab.core.training.runs import SCORE_TITLES
 
 
@@ -54,8 +54,7 @@ def _shown(spread: Spread | None) -> str:
 
 def _write_csv(path: Path, results: Results) -> None:
     found = records(results)
-    assert CSV.write
-    CSV.write(path, Export(list(found[0]), [list(record.values()) for record in found]))
+    delimited.write(path, Export(list(found[0]), [list(record.values()) for record in found]))
 
 
 WRITERS: dict[str, Callable[[Path, Results], object]] = {

@@ -13,7 +13,7 @@ from intentlab.core.formats.base import Cell, Export, File, Format, Table
 from intentlab.core.formats.headings import filled, header_of, roles_of
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
-_NO_SEPARATOR = "\x1f"  # for one column, whose commas belong to the text
+NO_SEPARATOR = "\x1f"  # for one column, whose commas belong to the text
 _SAMPLE = 32_000  # characters
 _MAX_CELL = 10_000_000  # characters
 
@@ -77,7 +77,7 @@ def _without_quoting(file: File, separator: str) -> list[list[str]] | None:
     if separator in ",;" or '"' not in file.text:
         return None
     rows = [line.split(separator) for line in file.lines]
-    if separator == _NO_SEPARATOR:
+    if separator == NO_SEPARATOR:
         return rows if '"' in _QUOTED_LINES.sub("", "\n".join(file.lines)) else None
     marked = [[cell.strip() for cell in row if '"' in cell] for row in rows if filled(row)]
     cells = [cell for row in marked for cell in row]
@@ -138,7 +138,7 @@ def _read(usual: str, file: File) -> Table:
     # One heading alone, or commas only as sentences have them.
     single = not best.even if best.headings else best.prose and best.even < 0.9
     if single and len(file.reading.columns) < 2:
-        separator = _NO_SEPARATOR
+        separator = NO_SEPARATOR
     return table(file, separator)
 
 
@@ -151,7 +151,7 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _write(separator: str, path: Path, export: Export) -> None:
+def write(path: Path, export: Export, separator: str = ",") -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write("\ufeff")  # without it, Excel takes UTF-8 for the local code page
         writer = csv.writer(file, delimiter=separator)
@@ -162,7 +162,12 @@ def _write(separator: str, path: Path, export: Export) -> None:
         )
 
 
-CSV = Format("csv", "CSV", (".csv",), partial(_read, ","), partial(_write, ","), by_line=True)
+CSV = Format("csv", "CSV", (".csv",), partial(_read, ","), write, by_line=True)
 TSV = Format(
-    "tsv", "TSV", (".tsv", ".tab"), partial(_read, "\t"), partial(_write, "\t"), by_line=True
+    "tsv",
+    "TSV",
+    (".tsv", ".tab"),
+    partial(_read, "\t"),
+    partial(write, separator="\t"),
+    by_line=True,
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from intentlab.core.exceptions import UserError
 from intentlab.core.formats import tiers
-from intentlab.core.formats.base import MAX_DEPTH, Export, File, Format, Table, one_line
+from intentlab.core.formats.base import MAX_DEPTH, Export, File, Table, one_line
 from intentlab.core.formats.tiers import Span, Tier
 
 if TYPE_CHECKING:
@@ -101,13 +101,4 @@ def _write(path: Path, export: Export) -> None:
     document.to_file(path)
 
 
-ELAN = Format(
-    "elan",
-    "ELAN",
-    (".eaf",),
-    _read,
-    _write,
-    keeps=("text", "label", "speaker", "start", "end"),
-    needs="times",
-    one_line=True,
-)
+ELAN = tiers.format_of("elan", "ELAN", ".eaf", _read, _write)

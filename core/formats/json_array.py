@@ -45,11 +45,6 @@ def _table(file: File, items: list[Any]) -> Table:
     if all(isinstance(item, list) for item in items):
         return Table([[records.cell(file, each) for each in item] for item in items], unit="item")
     found = [{"text": item} if type(item) is str else item for item in items]
-    for number, item in enumerate(found, 1):
-        if not isinstance(item, dict):
-            raise UserError(
-                f'{file.name}, item {number}: expected an object, like {{"text": "…"}}.'
-            )
     return records.table(file, found, "item")
 
 

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-from intentlab.core.exceptions import UserError
 from intentlab.core.formats import records
 from intentlab.core.formats.base import Export, File, Format, Table, write_lines
 
@@ -18,11 +17,6 @@ def _read(file: File) -> Table:
     found: list[Any] = [
         file.decode_json(line, n) if line.strip() else {} for n, line in enumerate(file.lines, 1)
     ]
-    for number, record in enumerate(found, 1):
-        if not isinstance(record, dict):
-            raise UserError(
-                f'{file.name}, line {number}: expected an object, like {{"text": "…"}}.'
-            )
     return records.table(file, found, "line")
 
 

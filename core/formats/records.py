@@ -1,8 +1,9 @@
 """JSON objects as the rows of a table, and back."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from intentlab.core.exceptions import UserError
 from intentlab.core.formats.base import MAX_DEPTH, File, Number, Table
@@ -12,7 +13,12 @@ MAX_COLUMNS = 500
 encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def table(file: File, records: Sequence[Mapping[str, object]], unit: str) -> Table:
+def table(file: File, records: Sequence[Any], unit: str) -> Table:
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise UserError(
+                f'{file.name}, {unit} {number}: expected an object, like {{"text": "…"}}.'
+            )
     names = list(dict.fromkeys(name for record in records for name in record))
     if len(names) > MAX_COLUMNS:
         raise UserError(f"{file.name} has {len(names):,} fields, and the limit is {MAX_COLUMNS}.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from intentlab.core.exceptions import UserError
 from intentlab.core.formats import tiers
-from intentlab.core.formats.base import Export, File, Format, Table, one_line
+from intentlab.core.formats.base import Export, File, Table, one_line
 from intentlab.core.formats.headings import distinct
 from intentlab.core.formats.tiers import Span, Tier
 
@@ -63,13 +63,4 @@ def _write(path: Path, export: Export) -> None:
     path.write_text(text, encoding="utf-8", newline="\n")
 
 
-TEXTGRID = Format(
-    "textgrid",
-    "Praat TextGrid",
-    (".TextGrid",),
-    _read,
-    _write,
-    keeps=("text", "label", "speaker", "start", "end"),
-    needs="times",
-    one_line=True,
-)
+TEXTGRID = tiers.format_of("textgrid", "Praat TextGrid", ".TextGrid", _read, _write)

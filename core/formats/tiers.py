@@ -3,16 +3,18 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from intentlab.core.exceptions import UserError
 from intentlab.core.formats.base import (
     Export,
     File,
+    Format,
     Table,
     choice_note,
     choose,
@@ -100,6 +102,18 @@ class Tier:
         if self.parent:
             return self.parent == other.name
         return self.owner in (other.owner, other.name) or not (self.owner or "@" in other.name)
+
+
+def format_of(
+    key: str,
+    title: str,
+    ending: str,
+    read: Callable[[File], Table],
+    write: Callable[[Path, Export], None],
+) -> Format:
+    """A format that is written from the tiers of `from_export`, and holds what they do."""
+    keeps = ("text", "label", "speaker", "start", "end")
+    return Format(key, title, (ending,), read, write, keeps=keeps, needs="times", one_line=True)
 
 
 def table(file: File, found: Sequence[Tier]) -> Table:

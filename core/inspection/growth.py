@@ -133,5 +133,4 @@ def _accuracy(
     if not np.any(data.targets[data.val] >= 0):
         data = replace(data, val=data.val[:0])
     scores = scores_at(model.fit(data, report or Report()).classifier, data.rows, test)
-    intents = np.array([intent.id for intent in data.classes])
-    return metrics.accuracy(true, intents[scores.argmax(axis=1)])
+    return metrics.accuracy(true, data.answers(scores))

@@ -76,7 +76,7 @@ class Crf(FeatureModel):
         # A constant added to a whole table changes no prediction, so zero is put at its mean.
         centred = chain.transitions - chain.transitions.mean(axis=(1, 2), keepdims=True)
         shown = Transitions(
-            [intent.id for intent in data.classes],
+            data.intents,
             [intent.name for intent in data.classes],
             dict(zip(titles, centred.astype(float).round(3).tolist(), strict=True)),
         )

@@ -60,6 +60,7 @@ class Dnn(NgramModel):
         from intentlab.core.models.network import NgramNetwork
         from intentlab.core.text.ngrams import Ngrams
         from intentlab.core.training.calibration import probabilities
+        from intentlab.core.training.metrics import accuracy
 
         report.progress(0, 0, "Counting n-grams")
         texts = data.rows.texts_at(data.train)
@@ -91,16 +92,17 @@ class Dnn(NgramModel):
 
             if len(val_y):
                 chances = probabilities(network.scores(val_x))
-                right = float(np.mean(chances.argmax(axis=1) == val_y))
+                right = accuracy(val_y, chances.argmax(axis=1))
                 report.point("loss", "validation", epoch, loss_of(chances, val_y))
                 report.point("accuracy", "validation", epoch, right)
                 if epoch == growing + 1 and not report.stopping():
-                    plateau = Plateau(len(val_y), patience=0)  # only the full depth competes now
+                    # Only the full depth competes now, and only it can run out of patience.
+                    plateau = Plateau(len(val_y), self.patience, from_kept=True)
                 if plateau.keeps(epoch, right):
                     kept, kept_epoch = network.copy(), epoch
             else:
                 kept, kept_epoch = network, epoch
-            if report.stopping() or 0 < self.patience <= epoch - max(kept_epoch, growing):
+            if report.stopping() or plateau.is_over(epoch):
                 break
         settled = {"epochs": max(1, kept_epoch - growing)}
         return Fitted(NgramNetwork(ngrams, kept), settled, {"n_features": len(ngrams)})

@@ -34,6 +34,7 @@ class _Linear(NgramModel, ABC):
 
         from intentlab.core.models.network import Network, NgramNetwork
         from intentlab.core.text.ngrams import Ngrams
+        from intentlab.core.training.metrics import accuracy
 
         report.progress(0, 0, "Counting n-grams")
         texts = data.rows.texts_at(data.train)
@@ -54,7 +55,7 @@ class _Linear(NgramModel, ABC):
             for series, rows, targets in (("training", x, y), ("validation", val_x, val_y)):
                 if len(targets):
                     scores = network.scores(rows)
-                    right = float(np.mean(scores.argmax(axis=1) == targets))
+                    right = accuracy(targets, scores.argmax(axis=1))
                     known = np.flatnonzero(targets >= 0)
                     loss = -log_softmax(scores, axis=1)[known, targets[known]].sum() / len(targets)
                     report.point("accuracy", series, np.log10(cost), right)

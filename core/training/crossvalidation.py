@@ -57,8 +57,7 @@ def cross_validate(
         if folds and report.stopping():
             break
         kept = found
-        intents = [intent.id for intent in found.data.classes]
-        folds.append(_Fold(split, intents, found.held_out(corpus, split.test), facts))
+        folds.append(_Fold(split, found.data.intents, found.held_out(corpus, split.test), facts))
         if report.stopping():
             break
 

@@ -7,7 +7,7 @@ import numpy as np
 from intentlab.core.exceptions import UserError
 from intentlab.core.store.intents import Intent
 from intentlab.core.training.corpus import Corpus
-from intentlab.core.training.rows import Indexes, Rows
+from intentlab.core.training.rows import Indexes, Rows, Scores
 from intentlab.core.training.split import Split
 from intentlab.core.wording import some
 
@@ -26,6 +26,15 @@ class Dataset:
     language: str
     encoder: str
     seed: int
+
+    @property
+    def intents(self) -> list[int]:
+        """The id of each class."""
+        return [intent.id for intent in self.classes]
+
+    def answers(self, scores: Scores) -> Indexes:
+        """The intent that each row of scores puts first."""
+        return np.array(self.intents)[scores.argmax(axis=1)]
 
 
 def make_dataset(corpus: Corpus, train: Indexes, val: Indexes, seed: int) -> Dataset:

@@ -29,7 +29,7 @@ class Fit:
 
     def held_out(self, corpus: Corpus, rows: Indexes) -> HeldOut:
         class_of = np.full(max(corpus.intents) + 1, UNKNOWN)
-        class_of[[intent.id for intent in self.data.classes]] = range(len(self.data.classes))
+        class_of[self.data.intents] = range(len(self.data.classes))
         scores = scores_at(self.fitted.classifier, corpus.rows, rows)
         return HeldOut(scores, class_of[corpus.labels[rows]])
 
@@ -40,7 +40,7 @@ class Fit:
         return Predictor(
             model.name,
             self.fitted.classifier,
-            [intent.id for intent in self.data.classes],
+            self.data.intents,
             [intent.name for intent in self.data.classes],
             temperature,
             sequential=2 * len(ordered) > len(train),

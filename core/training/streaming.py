@@ -15,6 +15,7 @@ import numpy as np
 from intentlab.core.exceptions import UserError
 from intentlab.core.formats import READERS, json_lines, plain, reader_for
 from intentlab.core.formats.base import File, Reading, Table
+from intentlab.core.formats.delimited import NO_SEPARATOR
 from intentlab.core.store.utterances import MAX_TEXT
 from intentlab.core.training.predictor import Prediction, Predictor
 from intentlab.core.training.rows import ALONE, Rows
@@ -128,7 +129,7 @@ def _objects(lines: Lines, layout: Layout) -> Iterator[Said]:
 
 
 def _cells(lines: Lines, file: File, table: Table, layout: Layout) -> Iterator[Said]:
-    separator = table.separator or "\x1f"  # a file of one column
+    separator = table.separator or NO_SEPARATOR
     # As the importer judged by the file's start, quotation marks may belong to the texts.
     marked = [(at, line) for at, line in enumerate(file.lines) if '"' in line]
     literal = all(table.rows[at : at + 1] == [line.split(separator)] for at, line in marked)
