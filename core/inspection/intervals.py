@@ -32,7 +32,7 @@ def independent_units(sequences: Indexes) -> tuple[Indexes, str]:
         length = ceil(len(groups) / _BLOCKS)
         blocks = np.arange(len(groups)) // length
         _, groups = np.unique(groups * _BLOCKS + blocks, return_inverse=True)
-        kinds = [f"{count(groups.max() + 1, 'block')} of {count(number, 'sequence')}"]
+        kinds = [f"{count(groups.max() + 1, 'block')} cut from {count(number, 'sequence')}"]
     units = np.empty(len(sequences), np.int64)
     units[~alone] = groups
     units[alone] = groups.max(initial=-1) + 1 + np.arange(alone.sum())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from intentlab.core.models import MODELS
 from intentlab.core.store.project import Project
 from intentlab.core.training import runs
 
-_WORST = 50
+_WORST, _PAIRS = 50, 20
+_LETTER, _LONGEST = 7, 30  # the pixels of a Latin letter, and how many of them a label may take
 _WIDTH, _HEIGHT = 400, 220  # of a chart's plotting area
 
 Points = list[tuple[float, float]]
@@ -57,6 +59,8 @@ def write_report(folder: Path, run: int, path: Path, report: Report, level: str 
     with Project(folder) as project, replacing(path) as draft:
         record = runs.find(project, run)
         facts = run_facts(project, record, level, _WORST)
+        del facts["confused_pairs"][_PAIRS:]
+        short_labels = list(map(_shortened, facts["confusion"]["labels"]))
         template = resource("report.html").read_text(encoding="utf-8")
         page = Environment(autoescape=True, undefined=StrictUndefined).from_string(template)
         text = page.render(
@@ -68,12 +72,26 @@ def write_report(folder: Path, run: int, path: Path, report: Report, level: str 
             charts=_charts(facts),
             training=_training(record),
             labels=facts["confusion"]["labels"],
+            short_labels=short_labels,
+            margin=_LETTER * max(map(_letters, short_labels)) + 16,
             cells=_cells(np.array(facts["confusion"]["counts"])),
             width=_WIDTH,
             height=_HEIGHT,
         )
         draft.write_text(text, encoding="utf-8")
     return path
+
+
+def _letters(text: str) -> int:
+    """The room that `text` takes, where a Japanese character is two letters wide."""
+    return sum(1 + (east_asian_width(each) in "WF") for each in text)
+
+
+def _shortened(label: str) -> str:
+    if _letters(label) <= _LONGEST:
+        return label
+    kept = max(size for size in range(_LONGEST) if _letters(label[:size]) < _LONGEST)
+    return f"{label[:kept]}…"
 
 
 def _cells(counts: np.typing.NDArray[np.int64]) -> list[Cell]:

@@ -1,5 +1,6 @@
 """A run's facts as titled tables of text, which the terminal and the report both show."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,12 @@ class Section(NamedTuple):
     headings: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
     remark: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold only figures."""
+        columns = zip(*self.rows, strict=True)
+        return [all(re.fullmatch(r"[\d.,%–+-]+", cell) for cell in column) for column in columns]
 
 
 def percent(value: float | None) -> str:

@@ -253,3 +253,11 @@ def test_refusals_change_nothing(lab, project, tmp_path):
     assert [path.name for path in taken.iterdir()] == ["mine.txt"]
     assert [run["name"] for run in lab.runs()] == ["best", ""]
     assert intents.find(project, "new intent") is None
+
+
+def test_the_reports_matrix_has_room_for_japanese_names(lab, project, tmp_path):
+    intents.rename(project, intents.find(project, "pet:dog").id, "犬" * 40)
+    lab.export_report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f">{'犬' * 14}…<" in page
+    assert float(re.search(r"translate\((\d+)", page)[1]) > 15 * 12  # characters of 12 pixels

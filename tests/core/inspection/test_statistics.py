@@ -123,7 +123,7 @@ def test_sequences_that_fail_together_widen_the_interval():
 
 
 def test_one_sequence_or_no_error_still_has_an_interval():
-    assert independent_units(np.full(100, 4))[1] == "20 blocks of 1 sequence"
+    assert independent_units(np.full(100, 4))[1] == "20 blocks cut from 1 sequence"
     low, high = intervals(evaluation([0, 1] * 10, [0, 1] * 10), 20).bounds["accuracy"]
     assert 0.8 < low < 0.85 < high == 1
 
