@@ -1,11 +1,15 @@
 """IntentLab from Python, without the window. These names are the supported ones."""
 
-from collections.abc import Iterable
-from dataclasses import fields
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from intentlab.core.exceptions import UserError
+import numpy as np
+
+from intentlab.core.exceptions import UserError, explain
 from intentlab.core.formats.base import Reading
 from intentlab.core.jobs import Report
 from intentlab.core.models import model_named
@@ -23,9 +27,30 @@ Record = dict[str, Any]
 Place = Path | str
 
 
+@contextmanager
+def _explained() -> Iterator[None]:
+    """A missing file or a locked project raises `UserError` too."""
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        if (sentence := explain(error)) is None:
+            raise
+        raise UserError(sentence) from error
+
+
+def _path(place: Place) -> Path:
+    return Path(place).expanduser()
+
+
+def _refuse_unknown(owner: str, given: Iterable[str], *kinds: type) -> None:
+    known = [field.name for kind in kinds for field in fields(kind)]
+    if unknown := set(given) - set(known):
+        raise UserError(f"{owner} has no option “{min(unknown)}”. It has {', '.join(known)}.")
+
+
 def load_model(folder: Place) -> Predictor:
     """Load a run that was exported as a folder."""
-    return Predictor.load(folder)
+    return Predictor.load(_path(folder))
 
 
 class Lab:
@@ -34,22 +59,43 @@ class Lab:
     A `run` is a number, a name or `last`. Bad input raises `UserError` and changes nothing.
     """
 
+    @_explained()
     def __init__(self, folder: Place, *, create: bool = False) -> None:
-        with Project(folder, create=create) as project:
+        with Project(_path(folder), create=create) as project:
             self.folder = project.folder
 
-    def import_files(self, *files: Place, **reading: Any) -> None:
-        """Import as one undo step. `reading` takes `split`, `columns`, `sequence_per_file`..."""
-        from intentlab.core.transfer.importing import import_files
+    def __repr__(self) -> str:
+        return f"Lab({str(self.folder)!r})"
 
-        import_files(self.folder, [(Path(file), Reading(**reading)) for file in files], Report())
+    @_explained()
+    def import_files(
+        self, *files: Place, annotator: str = "imported", again: bool = False, **reading: Any
+    ) -> Record:
+        """Import as one undo step, and return what `intentlab import --json` prints.
 
+        `reading` takes `split`, `columns`, `sequence_per_file`...
+        """
+        from intentlab.asr.timed_import import import_with_audio
+
+        _refuse_unknown("Importing", reading, Reading)
+        if isinstance(reading.get("columns"), str):
+            reading["columns"] = reading["columns"].split(",")
+        if isinstance(reading.get("parts"), str):
+            reading["parts"] = [reading["parts"]]
+        lists = {name: tuple(reading[name]) for name in ("columns", "parts") if name in reading}
+        readings = [(_path(file), Reading(**reading | lists)) for file in files]
+        return asdict(
+            import_with_audio(self.folder, readings, Report(), annotator=annotator, again=again)
+        )
+
+    @_explained()
     def export(self, file: Place) -> None:
         """Write every utterance to a file whose ending picks the format."""
         from intentlab.core.transfer.exporting import export
 
-        export(self.folder, Path(file), Report())
+        export(self.folder, _path(file), Report())
 
+    @_explained()
     def utterances(self) -> list[Record]:
         """Every utterance in order: id, text, label, split, sequence, speaker, start and end."""
         with Project(self.folder) as project, project.reading():
@@ -62,6 +108,7 @@ class Lab:
             for each in map(found.__getitem__, ids)
         ]
 
+    @_explained()
     def label(self, ids: Iterable[int], intent: str | None, annotator: str | None = None) -> None:
         """Label as one undo step, creating the intent if it is new. None clears the labels."""
         ids = [int(each) for each in ids]
@@ -72,22 +119,25 @@ class Lab:
             chosen = None if intent is None else intents.ensure(project, [intent])[intent]
             labels.label(project, ids, chosen)
 
+    @_explained()
     def train(self, model: str, **options: Any) -> Record:
         """Train with the options of `intentlab train`, and return what its `--json` prints."""
         from intentlab.core.training.train import train
 
         kind = model_named(model)
-        own, shared = ([field.name for field in fields(each)] for each in (kind, Plan))
-        if unknown := options.keys() - {*own, *shared}:
-            known = ", ".join(own + shared)
-            raise UserError(f"{model} has no option “{min(unknown)}”. It has {known}.")
-        plan = Plan(**{name: options.pop(name) for name in shared if name in options})
+        _refuse_unknown(model, options, kind, Plan)
+        # A sweep over a NumPy range gives NumPy's own numbers.
+        options = {k: v.item() if isinstance(v, np.generic) else v for k, v in options.items()}
+        shared = options.keys() & {field.name for field in fields(Plan)}
+        plan = Plan(**{name: options.pop(name) for name in shared})
         return train(self.folder, kind(**options), plan, Report()).summary()
 
+    @_explained()
     def runs(self) -> list[Record]:
         with Project(self.folder) as project:
             return [run.summary() for run in runs.load_all(project)]
 
+    @_explained()
     def errors(self, run: int | str = "last", *, top: int = 20, parents: bool = False) -> Record:
         """What `intentlab errors --json` prints."""
         from intentlab.core.inspection.facts import run_facts
@@ -96,20 +146,23 @@ class Lab:
             level = "parent" if parents else "intent"
             return run_facts(project, runs.find(project, run), level, top)
 
+    @_explained()
     def model(self, run: int | str = "last") -> Predictor:
         with Project(self.folder) as project:
             return load_predictor(project, runs.find(project, run).id)
 
+    @_explained()
     def export_model(self, folder: Place, run: int | str = "last") -> None:
         """Write a folder for `load_model`."""
         from intentlab.core.training.exporting import export_run
 
-        export_run(self.folder, self._number(run), Path(folder), Report())
+        export_run(self.folder, self._number(run), _path(folder), Report())
 
+    @_explained()
     def export_report(self, file: Place, run: int | str = "last") -> None:
         from intentlab.core.inspection.report import write_report
 
-        write_report(self.folder, self._number(run), Path(file), Report())
+        write_report(self.folder, self._number(run), _path(file), Report())
 
     def _number(self, run: int | str) -> int:
         with Project(self.folder) as project:

@@ -1,7 +1,7 @@
 """A trained model with its intents and calibration: everything needed to label new text."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -30,6 +30,14 @@ class Prediction(NamedTuple):
     confidence: float
 
 
+def _listed(texts: str | Iterable[str]) -> list[str]:
+    found = [texts] if isinstance(texts, str) else list(texts)
+    for number, text in enumerate(found, 1):
+        if not isinstance(text, str):  # such as the NaN of an empty cell
+            raise UserError(f"Item {number} is {text!r}, and not a text.")
+    return list(map(str, found))
+
+
 def _chunks(classifier: Classifier, rows: Rows) -> Iterator[Rows]:
     """A classifier with a high cost for each call may ask for a larger `chunk`."""
     return rows.chunks(max(_CHUNK, getattr(classifier, "chunk", 0)))
@@ -55,7 +63,7 @@ def likeliest(
 @dataclass(frozen=True)
 class Predictor:
     model: str
-    classifier: Classifier
+    classifier: Classifier = field(repr=False)
     intents: list[int]  # the id of each class in the project that it was trained in
     names: list[str]  # classes that have since been merged share one
     temperature: float
@@ -77,10 +85,10 @@ class Predictor:
             done += len(part)
         return intents, chances
 
-    def predict(self, texts: str | Sequence[str] | Rows) -> list[Prediction]:
+    def predict(self, texts: str | Iterable[str] | Rows) -> list[Prediction]:
         """Label texts that stand alone, or `Rows.dialogue(texts, speakers)`."""
         if not isinstance(texts, Rows):
-            texts = Rows.alone([texts] if isinstance(texts, str) else texts)
+            texts = Rows.alone(_listed(texts))
         _, kinds = np.unique(self.names, return_inverse=True)
         found: list[Prediction] = []
         for part in _chunks(self.classifier, texts):
@@ -92,12 +100,15 @@ class Predictor:
         return found
 
     def predict_dialogue(
-        self, texts: Sequence[str], speakers: Sequence[str | None] | None = None
+        self, texts: Iterable[str], speakers: Sequence[str | None] | None = None
     ) -> list[Prediction]:
         """Label the consecutive utterances of one dialogue or recording."""
+        texts = _listed(texts)
         if speakers is not None and len(speakers) != len(texts):
             raise UserError(f"There are {len(texts)} texts but {len(speakers)} speakers.")
-        return self.predict(Rows.dialogue(texts, speakers or [None] * len(texts)))
+        return self.predict(
+            Rows.dialogue(texts, [None] * len(texts) if speakers is None else speakers)
+        )
 
     def turn(self, line: str) -> tuple[str, str | None]:
         """The text and speaker of `speaker: text`. Only a speaker from training counts as one."""

@@ -36,7 +36,7 @@ class Imported:
     sources: list[int]
     utterances: int
     labelled: int
-    new_intents: int
+    new_intents: int  # that rows are labelled with, so not mere parents
     notes: list[str]
 
     def __str__(self) -> str:
@@ -74,6 +74,8 @@ def import_parsed(
     again: bool,
     prepare: Prepare | None = None,
 ) -> Imported:
+    if not files:
+        raise UserError("Name a file to import.")
     if not annotator.strip():
         raise UserError("The annotator needs a name.")
     _refuse_too_many(_identities(name for file in files for name in file.labels))
@@ -111,13 +113,14 @@ def store(
         with edit(project, f"Import {title}"):
             if not project.value("SELECT 1 FROM sources"):
                 project.set_setting("language", guess_language(max(files, key=len).columns["text"]))
-            before = project.value("SELECT count(*) FROM intents")
-            for name, actual in intents.ensure(project, names, expected).items():
+            before = intents.load(project).keys()
+            used = intents.ensure(project, names, expected)
+            for name, actual in used.items():
                 if actual != intent_of[name]:  # the user changed the intents meanwhile
                     _repoint(project, source_ids, intent_of[name], actual)
             for source, file in zip(source_ids, files, strict=True):
                 sources.add(project, file.name, file.digest, file.extra_names, reserved=source)
-            created = project.value("SELECT count(*) FROM intents") - before
+    created = len(set(used.values()) - before)
     labelled = sum(sum(file.labels.values()) for file in files)
     return Imported(list(source_ids), total, labelled, created, _notes(files))
 

@@ -91,7 +91,9 @@ def interpret(file: File, table: Table, layout: Layout) -> Parsed:
             flags[at] = f"{flags[at]}. {note}" if flags[at] else note
             columns["flag_note"] = flags
     if reading.split:
-        columns["split"] = [reading.split] * size
+        if reading.split not in SPLIT_NAMES:
+            raise UserError(f"A split is train, val or test, not “{reading.split}”.")
+        columns["split"] = [SPLIT_NAMES[reading.split]] * size
     elif "split" in roles:
         columns["split"] = cells.converted("split", _split)
     for role in filter(roles.__contains__, ("start", "end")):

@@ -27,7 +27,7 @@ def files(folder, **contents):
 def test_several_files_are_one_undo_step_with_their_intents(project, tmp_path):
     given = files(tmp_path, a="text,label\none,LOC:city\n", b="text,label\ntwo,loc: City\nthree,\n")
     imported = import_files(project.folder, given, Report(), annotator="Ana")
-    assert str(imported) == "Imported 3 utterances (2 labelled) and 2 new intents."
+    assert str(imported) == "Imported 3 utterances (2 labelled) and 1 new intent."
     expected = [("one", "LOC:city"), ("two", "LOC:city"), ("three", None)]
     assert labelled(project) == expected
     assert (
