@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
@@ -18,6 +19,8 @@ COMMANDS = {
     "transcribe": ("transcribe", "Transcribe recordings into a project."),
     "models": ("speech_models", "List, download and add speech models."),
     "relink": ("relink", "Find a project's missing audio, or give a source other audio."),
+    "split": ("splitting", "Cut an utterance in two."),
+    "join": ("joining", "Make neighbouring utterances one."),
     "train": ("train", "Train a model and score it on the test split."),
     "experiment": ("experiment", "Train a grid of models and tabulate their scores."),
     "runs": ("runs", "List, name, repeat or delete a project's runs."),
@@ -54,6 +57,8 @@ class _App(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            if not ctx.resilient_parsing and (close := get_close_matches(cmd_name, COMMANDS, 1)):
+                ctx.fail(f"No such command '{cmd_name}'. Did you mean '{close[0]}'?")
             return None
         command: click.Command = import_module(f"intentlab.cli.{COMMANDS[cmd_name][0]}").command
         return command

@@ -6,7 +6,7 @@ import click
 
 from intentlab.cli.common import json_option, project_argument, terminal_report
 from intentlab.cli.predict import print_batches
-from intentlab.core.store.project import Project
+from intentlab.core.store.project import VISIBLE, Project
 from intentlab.core.training import runs
 from intentlab.core.training.applying import apply_run, suggestions
 
@@ -25,4 +25,6 @@ def command(project: Path, run: str, as_json: bool) -> None:
         found = runs.find(opened, run)
         with terminal_report() as report:
             apply_run(project, found.id, report)
+        if not opened.value(f"SELECT 1 FROM utterances WHERE intent IS NULL AND {VISIBLE} LIMIT 1"):
+            click.echo("Every utterance has a label, so there is nothing to suggest.", err=True)
         print_batches(suggestions(opened, found.id), as_json)

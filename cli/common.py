@@ -26,6 +26,14 @@ cluster_option = click.option(
     "--cluster", metavar="ADDRESS", help="Do the work on the Dask cluster with this scheduler."
 )
 
+columns_option = click.option(
+    "--columns",
+    default="",
+    callback=lambda _context, _option, text: tuple(text.split(",")) if text else (),
+    metavar="LIST",
+    help="What the columns hold, in order (speaker,text,label) or by heading (text=Frage).",
+)
+
 
 def flags_of(options: type[Options]) -> Callable[[F], F]:
     """Give a command one flag for each option. `from_flags` reads them back."""

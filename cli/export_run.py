@@ -22,4 +22,5 @@ def command(project: Path, run: str, target: Path) -> None:
     is_report = target.suffix.lower() in (".html", ".htm")
     with terminal_report() as report:
         (write_report if is_report else export_run)(project, found.id, target, report)
-    click.echo(f"Exported the {'report' if is_report else 'model'} of run {found.id} to {target}.")
+    what, where = ("report", target) if is_report else ("model", f"the folder {target}")
+    click.echo(f"Exported the {what} of run {found.id} to {where}.")

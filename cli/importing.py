@@ -8,6 +8,7 @@ import click
 from intentlab.asr.timed_import import import_with_audio
 from intentlab.cli.common import (
     EXISTING_PATH,
+    columns_option,
     json_option,
     print_json,
     project_argument,
@@ -27,12 +28,7 @@ _SEPARATORS = {name: sign for sign, name in SEPARATORS.items()}
 @project_argument
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=EXISTING_PATH)
 @click.option("--split", type=click.Choice(SPLITS), help="Put every row in this split.")
-@click.option(
-    "--columns",
-    default="",
-    metavar="LIST",
-    help="What the columns hold, in order (speaker,text,label) or by heading (text=Frage).",
-)
+@columns_option
 @click.option(
     "--header/--no-header", default=None, help="Whether headings come first, if that is unclear."
 )
@@ -74,7 +70,7 @@ def command(
     project: Path,
     files: tuple[Path, ...],
     split: str | None,
-    columns: str,
+    columns: tuple[str, ...],
     header: bool | None,
     encoding: str | None,
     separator: str | None,
@@ -91,7 +87,7 @@ def command(
     """Import each FILE into PROJECT, which is created if it is missing. All or nothing."""
     reading = Reading(
         encoding=encoding,
-        columns=tuple(columns.split(",")) if columns else (),
+        columns=columns,
         header=header,
         split=split,
         sequence_per_file=sequence_per_file,

@@ -9,7 +9,8 @@ from typing import Any, cast
 
 import click
 
-from intentlab.cli.common import json_option, project_argument
+from intentlab.cli.common import columns_option, json_option, project_argument
+from intentlab.core.exceptions import UserError
 from intentlab.core.formats.base import Reading, one_line
 from intentlab.core.store.project import Project
 from intentlab.core.training import runs
@@ -22,7 +23,7 @@ Batch = list[dict[str, Any]]
 @click.command()
 @project_argument
 @click.argument("run")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 @click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
@@ -35,7 +36,7 @@ Batch = list[dict[str, Any]]
     help="Read the lines as dialogues, parted by blank lines, or each on its own."
     " The default follows what the run was trained on.",
 )
-@click.option("--columns", default="", help="A table's columns, as for `intentlab import`.")
+@columns_option
 @click.option("--encoding", help="Such as cp932. A file's is detected; standard input is UTF-8.")
 @json_option
 def command(
@@ -44,7 +45,7 @@ def command(
     file: str,
     threshold: float,
     dialogue: bool | None,
-    columns: str,
+    columns: tuple[str, ...],
     encoding: str | None,
     as_json: bool,
 ) -> None:
@@ -53,6 +54,10 @@ def command(
     FILE has one utterance a line, or is a table with a text column; `-` is standard input.
     Each line of output has the label, its confidence and the text, parted by tabs.
     """
+    if file != "-" and not Path(file).exists():
+        raise UserError(
+            f"There is no file “{file}”. To label a text, give - for FILE and pipe it in."
+        )
     if file == "-" and columns:
         raise click.UsageError("--columns needs a file. Standard input has one utterance a line.")
     with Project(project) as opened:
@@ -63,7 +68,7 @@ def command(
         encoding = encoding or (sys.stdin.encoding if stdin.isatty() else None)
         found = predict_stream(predictor, stdin, "Standard input", encoding, dialogue)
     else:
-        reading = Reading(encoding=encoding, columns=tuple(columns.split(",")) if columns else ())
+        reading = Reading(encoding=encoding, columns=columns)
         found = predict_file(predictor, Path(file), reading, dialogue)
     print_batches(_answers(found, threshold), as_json)
 

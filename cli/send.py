@@ -6,11 +6,10 @@ from typing import Any
 import click
 
 from intentlab.cli.common import PATH, project_argument, terminal_report
+from intentlab.cli.picking import condition_options, meeting
 from intentlab.core.exceptions import UserError
 from intentlab.core.sharing.parts import send, send_back
 from intentlab.core.store.project import Project
-from intentlab.core.store.utterances import SPLITS
-from intentlab.core.transfer.exporting import select
 
 
 @click.command()
@@ -19,10 +18,7 @@ from intentlab.core.transfer.exporting import select
 @click.option("--to", "colleague", metavar="NAME", help="The colleague who will label the part.")
 @click.option("--overlap", type=click.IntRange(1), help="This many at random, labelled ones first.")
 @click.option("--seed", default=0, show_default=True, help="The same seed draws the same overlap.")
-@click.option("--source", metavar="NAME", help="Only this imported file or recording.")
-@click.option("--sequence", metavar="NAME", help="Only this sequence.")
-@click.option("--split", type=click.Choice(SPLITS), help="Only this split.")
-@click.option("--labelled/--unlabelled", default=None, help="Only rows with, or without, a label.")
+@condition_options
 @click.option("--audio/--no-audio", default=True, help="Include the rows' whole recordings.")
 @click.option("--back", is_flag=True, help="Instead pack your labels, to be merged by the sender.")
 def command(
@@ -39,17 +35,16 @@ def command(
 
     A colleague opens and labels it, and `intentlab merge` brings their labels back.
     """
-    narrowed = any(value is not None for value in only.values())
+    with Project(project) as opened:
+        ids = meeting(opened, only)
     with terminal_report() as report:
         if back:
-            if narrowed or overlap or colleague:
+            if ids or overlap or colleague:
                 raise UserError("--back packs all of your labels, and takes no other option.")
             click.echo(f"Wrote your labels to {send_back(project, part, report)}.")
             return
         if colleague is None:
             raise UserError("Name the colleague with --to NAME.")
-        with Project(project) as opened:
-            ids = select(opened, **only) if narrowed else None
         click.echo(
             send(project, part, colleague, report, ids, random=overlap, seed=seed, audio=audio)
         )

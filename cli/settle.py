@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from intentlab.cli.common import json_option, print_json, print_table, project_argument
+from intentlab.cli.picking import source_option
 from intentlab.core.exceptions import UserError
 from intentlab.core.sharing import records
 from intentlab.core.store.project import Project
@@ -15,7 +16,7 @@ from intentlab.core.transfer.exporting import select
 @project_argument
 @click.argument("id", required=False)
 @click.argument("intent", required=False)
-@click.option("--source", metavar="NAME", help="Only this imported file or recording.")
+@source_option
 @click.option("--annotator", metavar="NAME", help="Who settles it. The default is your user name.")
 @json_option
 def command(

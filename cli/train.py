@@ -21,8 +21,22 @@ from intentlab.core.training.plan import Plan
 from intentlab.core.training.runs import SCORE_TITLES
 from intentlab.core.training.train import train
 
+_HINT = f"Name the project, and then one of the models {', '.join(MODELS)}."
 
-@click.group(subcommand_metavar="MODEL [OPTIONS]")
+
+class _Models(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in MODELS and not ctx.resilient_parsing:
+            ctx.fail(f"There is no model “{cmd_name}”. {_HINT}")
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(
+    cls=_Models,
+    invoke_without_command=True,
+    options_metavar="",
+    subcommand_metavar="MODEL [OPTIONS]",
+)
 @project_argument
 @click.pass_context
 def command(context: click.Context, project: Path) -> None:
@@ -31,11 +45,13 @@ def command(context: click.Context, project: Path) -> None:
     A model's options follow its name: see `intentlab train PROJECT dnn --help`.
     Ctrl+C stops and keeps the best so far; a second Ctrl+C cancels.
     """
+    if context.invoked_subcommand is None:
+        context.fail(_HINT)
     context.obj = project
 
 
 def _add(model: type[Model]) -> None:
-    @command.command(model.name, help=model.summary())
+    @command.command(model.name, help=model.summary(), short_help=model.summary())
     @flags_of(model)
     @flags_of(Plan)
     @json_option

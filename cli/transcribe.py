@@ -114,6 +114,9 @@ def _list(folder: Path, as_json: bool) -> None:
             ]
         )
         return
+    if not found:
+        click.echo("There are no recordings yet.")
+        return
     rows = []
     for each, ways in found:
         about = [each.name, clock(each.seconds) if each.seconds else "", each.status]

@@ -32,7 +32,8 @@ class Option:
         if self.choices and value not in self.choices:
             raise UserError(f"{self.title} is one of {', '.join(self.choices)}, not {value!r}.")
         if self.low is not None and self.high is not None and not self.low <= value <= self.high:
-            raise UserError(f"{self.title} runs from {self.low:g} to {self.high:g}, not {value}.")
+            limits = f"{self.low:,.10g} to {self.high:,.10g}"
+            raise UserError(f"{self.title} runs from {limits}, not {value}.")
 
 
 def option(

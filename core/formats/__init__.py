@@ -72,7 +72,7 @@ def writer_for(path: Path, key: str | None = None) -> Format:
     aliases = {".yaml": rasa.RASA, ".ndjson": json_lines.JSON_LINES}
     matches = {e: each for e, each in (own | aliases).items() if name.endswith(e.lower())}
     if not matches:
-        raise UserError(f"{path.name}: end the name in one of {', '.join(own)}.")
+        raise UserError(f"{path.name or path}: end the name in one of {', '.join(own)}.")
     return matches[max(matches, key=len)]
 
 

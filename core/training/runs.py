@@ -122,8 +122,10 @@ def find(project: Project, wanted: int | str) -> Run:
     found = [run for run in runs if str(run.id) == str(wanted)] or [
         run for run in runs if wanted in (run.name or None, "last")
     ]
+    if not runs:
+        raise UserError(f"{project.name} has no run yet. Train a model first.")
     if not found:
-        known = ", ".join(run.title for run in runs[-10:]) or "none yet: train a model first"
+        known = ", ".join(run.title for run in runs[-10:])
         raise UserError(f"{project.name} has no run “{wanted}”. Its runs are {known}.")
     return found[-1]
 
