@@ -52,6 +52,11 @@ def explain(error: BaseException) -> str | None:
         return _DATABASE_FAULTS.get("_".join(name.split("_")[:2]))
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    if isinstance(error, ModuleNotFoundError) and error.name == "torch":
+        return (
+            "Whisper and sentence encoders need PyTorch, which is not installed and has no build"
+            " for Intel Macs. Use Vosk, and the encoder “none”."
+        )
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Close other programs or use less data."
     return None
