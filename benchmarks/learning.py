@@ -137,6 +137,7 @@ def embedding(folder: Path) -> None:
     with Project(corpus_project("banking77", folder)) as project:
         texts = sorted(read_corpus(project).rows.texts[::5], key=len)
     tokenizer, model = load_encoder(encoder)
+    model.float()
     encode(texts[:50], encoder)
     times = [time.perf_counter()]
     with torch.inference_mode():

@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,9 @@ def choice_of(project: Project) -> str:
 
 def encoder_of(project: Project) -> str:
     """The project's encoder, or `NONE`."""
-    chosen = choice_of(project)
-    return default_encoder(project.language) if chosen == AUTO else chosen
+    if (chosen := choice_of(project)) != AUTO:
+        return chosen
+    return default_encoder(project.language) if find_spec("torch") else NONE  # not on Intel Macs
 
 
 def set_encoder(project: Project, encoder: str) -> None:

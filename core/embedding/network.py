@@ -24,14 +24,14 @@ def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
-def has_bfloat16() -> bool:
+def _has_bfloat16() -> bool:
     """Whether `device()` computes in bfloat16 itself. Emulating it is slower than float32."""
     if device().type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device().type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def load_encoder(folder: Path, dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
+def load_encoder(folder: Path) -> tuple[Any, Any]:
     """The tokenizer, and the model on the processor. No pickle is read and no code is fetched."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -42,7 +42,7 @@ def load_encoder(folder: Path, dtype: torch.dtype = torch.float32) -> tuple[Any,
         kind: Any = transformers.MODEL_MAPPING[type(config)]
         model = kind.from_pretrained(
             folder,
-            dtype=dtype,
+            dtype=torch.bfloat16 if _has_bfloat16() else torch.float32,
             use_safetensors=True,
             # Named here, since a configuration could otherwise name a kernel to download and run.
             attn_implementation="sdpa" if kind._supports_sdpa else "eager",
@@ -59,7 +59,7 @@ def load_encoder(folder: Path, dtype: torch.dtype = torch.float32) -> tuple[Any,
 
 @lru_cache(1)
 def _frozen(folder: Path) -> tuple[Any, Any]:
-    tokenizer, model = load_encoder(folder, torch.bfloat16 if has_bfloat16() else torch.float32)
+    tokenizer, model = load_encoder(folder)
     return tokenizer, model.to(device()).eval()
 
 

@@ -16,7 +16,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
 
-from intentlab.core.embedding.network import MAX_TOKENS, device, has_bfloat16, load_encoder
+from intentlab.core.embedding.network import MAX_TOKENS, device, load_encoder
 from intentlab.core.text.normalise import normalise
 from intentlab.core.training.rows import Rows, Scores
 
@@ -97,8 +97,7 @@ class Tagger(nn.Module):
 
     def _embed(self, tokens: Sequence[Tokens]) -> Tensor:
         distinct = sorted(set(tokens), key=lambda each: (len(each), each))
-        with torch.autocast(device().type, torch.bfloat16, enabled=has_bfloat16()):
-            vectors = torch.cat([self._pooled(batch) for batch in self._batches(distinct)])
+        vectors = torch.cat([self._pooled(batch) for batch in self._batches(distinct)])
         places = {each: place for place, each in enumerate(distinct)}
         return vectors[[places[each] for each in tokens]]
 
@@ -127,11 +126,11 @@ class Tagger(nn.Module):
     def round_weights(self) -> None:
         """To the half precision that they are saved in, so that a reloaded model is this one."""
         for weights in self.encoder.parameters():
-            weights.data = weights.data.half().float()
+            weights.data = weights.data.bfloat16().to(weights.dtype)
 
     def save(self, folder: Path) -> None:
         halved = {
-            name: weights.half() if weights.is_floating_point() else weights
+            name: weights.bfloat16() if weights.is_floating_point() else weights
             for name, weights in self.encoder.state_dict().items()
         }
         self.encoder.save_pretrained(folder / _TUNED, state_dict=halved)

@@ -9,6 +9,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from intentlab.core.finetuning.batches import epoch_batches
+from intentlab.core.finetuning.optimiser import Optimiser
 from intentlab.core.finetuning.tagger import Tagger, Tokens
 from intentlab.core.jobs import Report
 from intentlab.core.models.plateau import Plateau
@@ -18,7 +19,6 @@ from intentlab.core.training.rows import Indexes
 from intentlab.core.wording import duration
 
 _HEAD_RATE = 1e-3
-_WARM_UP = 0.08  # of all steps
 _SMOOTHING = 0.05
 _CHECKS = 10  # on the validation rows, in one training
 _POINTS = 60  # on the training curves
@@ -91,14 +91,9 @@ def _steps(
     """Take a step for each batch, yielding its loss and accuracy."""
     # Most of a small encoder's weights are word vectors, which a project's labels are too few for.
     tagger.encoder.get_input_embeddings().requires_grad_(False)
-    encoder = [each for each in tagger.encoder.parameters() if each.requires_grad]
-    head = list(tagger.head.parameters())
-    optimiser = torch.optim.AdamW(
-        [{"params": encoder, "lr": schedule.rate}, {"params": head, "lr": _HEAD_RATE}], fused=True
-    )
-    warm_up = max(1, _WARM_UP * len(batches))
-    rates = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / warm_up, 1) * (1 - step / len(batches))
+    optimiser = Optimiser(
+        [(tagger.encoder.parameters(), schedule.rate), (tagger.head.parameters(), _HEAD_RATE)],
+        len(batches),
     )
     for batch in batches:
         tagger.train()
@@ -107,11 +102,7 @@ def _steps(
         scores = tagger(data.rows.take(batch), [tokens[row] for row in batch])
         wanted = torch.tensor(targets[batch], device=scores.device)
         loss = cross_entropy(scores, wanted, ignore_index=UNKNOWN, label_smoothing=_SMOOTHING)
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(encoder + head, 1.0)
-        optimiser.step()
-        rates.step()
+        optimiser.step(loss)
         yield loss.item(), float((scores.argmax(dim=1) == wanted).sum() / (wanted >= 0).sum())
 
 

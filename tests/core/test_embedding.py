@@ -33,6 +33,7 @@ def encoded(monkeypatch):
 
 def test_embeddings_are_the_mean_of_the_last_layer_whatever_the_batch(encoder):
     tokenizer, model = network.load_encoder(encoder)
+    model.float()
     texts = [*TEXTS[:4], "word " * 500]
     with torch.inference_mode():
         inputs = [tokenizer(t, return_tensors="pt", truncation=True, max_length=128) for t in texts]
