@@ -4,14 +4,14 @@ import os
 import re
 import shutil
 import sqlite3
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from intentlab.core.exceptions import UserError
-from intentlab.core.files import replacing
+from intentlab.core.files import replacing, sweep_drafts
+from intentlab.core.paths import SQL_PATH
 
 FOLDER = "backups"
 REASONS = {
@@ -59,7 +59,7 @@ def make(connection: sqlite3.Connection, folder: Path, reason: str) -> Backup:
     path = folder / FOLDER / f"{made:{_STAMP}}-{reason}.sqlite"
     path.parent.mkdir(exist_ok=True)
     with replacing(path) as draft:
-        connection.execute("VACUUM INTO ?", (str(draft),))
+        connection.execute(f"VACUUM INTO {SQL_PATH}", (os.fsencode(draft),))
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
     prune(folder)
@@ -73,8 +73,6 @@ def prune(folder: Path) -> None:
     kept = {each for group in by_reason.values() for each in group[:_LATEST]}
     kept.update(list(last_of_day.values())[-_DAYS:], by_reason["upgrade"], by_reason["asked"])
     for backup in set(backups) - kept:
-        backup.path.unlink(missing_ok=True)
-    for draft in (folder / FOLDER).glob(".*-draft*"):
-        with suppress(FileNotFoundError):
-            if draft.stat().st_mtime < time.time() - _ABANDONED:
-                draft.unlink()
+        with suppress(OSError):  # Windows refuses while another process reads it
+            backup.path.unlink()
+    sweep_drafts((folder / FOLDER).glob(".*-draft*"), _ABANDONED)
