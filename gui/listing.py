@@ -4,8 +4,9 @@ A row that stops passing the filter because it was just labelled stays where it 
 is set again, so that nothing moves under the fingers.
 """
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from intentlab.core.store.project import Project
 from intentlab.core.store.snapshot import Change, Changed, Ids, Snapshot
 from intentlab.gui.selection import Selection
 from intentlab.gui.suggestions import Suggestions
+from intentlab.gui.waiting import Aside, result_of
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,13 @@ class Listing(QObject):
         suggestions: Suggestions,
     ) -> None:
         super().__init__(parent)
-        self._folder, self._snapshot = folder, snapshot
+        self._snapshot = snapshot
         self._selection, self._suggestions = selection, suggestions
         self.filter = Filter()
         self.scope: Scope | None = None
         self.ids: Ids = np.empty(0, np.int64)
         self._rows = np.full(1, -1, np.int32)  # by id
-        self._searcher = ThreadPoolExecutor(1)
-        self._reader: Project | None = None  # the searching thread's own connection
+        self._searcher = Aside(folder)
         self._search: Future[Ids] | None = None
         self._search_keeps = False
         self._hits: Ids | None = None
@@ -103,7 +104,7 @@ class Listing(QObject):
     def finish_search(self) -> None:
         """Wait for the search under way, so that the next key acts on its results."""
         if self._search is not None:
-            self._search.result()
+            result_of(self._search)
             self._take_hits()
 
     def follow(self, change: Change) -> None:
@@ -120,18 +121,13 @@ class Listing(QObject):
                 self._start_search(keep=True)
 
     def close(self) -> None:
-        self._searcher.submit(lambda: self._reader.abandon() if self._reader else None)
-        self._searcher.shutdown()
-
-    def _find(self, query: str) -> Ids:
-        self._reader = self._reader or Project(self._folder, interactive=True)
-        return np.array(utterances.search(self._reader, query), np.int64)
+        self._searcher.close()
 
     def _start_search(self, *, keep: bool) -> None:
         if self._search is not None:
             self._search.cancel()
         self._search_keeps = keep
-        self._search = self._searcher.submit(self._find, self.filter.query)
+        self._search = self._searcher.submit(partial(_find, self.filter.query))
         self._search.add_done_callback(lambda _: self._searched.emit())
 
     def _take_hits(self) -> None:
@@ -168,3 +164,7 @@ class Listing(QObject):
             self.go_to(row - gone_above if keep else 0)
         elif len(listed) < len(selected):
             self._selection.select(listed, self._selection.current)
+
+
+def _find(query: str, project: Project) -> Ids:
+    return np.fromstring(utterances.search(project, query), np.int64, sep=",")

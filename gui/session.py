@@ -1,16 +1,17 @@
 """The open project and the state that its views share. Views know this, and never each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from intentlab.core.exceptions import Damaged, UserError, explain, is_damage
 from intentlab.core.store import utterances
-from intentlab.core.store.project import Project
-from intentlab.core.store.snapshot import Changed, Snapshot
+from intentlab.core.store.project import Project, TooLong
+from intentlab.core.store.snapshot import Change, Changed, Snapshot
 from intentlab.core.training import runs
 from intentlab.core.training.predictions import Predictions, load_predictions
 from intentlab.gui.actions import Actions
@@ -19,7 +20,11 @@ from intentlab.gui.listing import Listing
 from intentlab.gui.selection import Selection
 from intentlab.gui.settings import settings
 from intentlab.gui.suggestions import Suggestions
+from intentlab.gui.waiting import Aside, result_of
 
+T = TypeVar("T")
+_MANY = 5_000  # rows, which no edit gets through in a moment
+_PATIENCE = 400  # ms before the user is told of a wait
 _POLL = 250  # ms between looks for other processes' writes
 _SETTLE = 120  # ms
 _CHECKPOINT = 30_000  # ms without a change; see `project._LOG_PAGES` for why it is so long
@@ -50,7 +55,11 @@ class Session(QObject):
         self.project.blind = self._is_blind()
         self.folder = self.project.folder
         self._version = self._data_version()
-        self.snapshot = Snapshot(self.project)
+        self._aside = Aside(self.folder)
+        self._waits = self._syncs = 0  # under way, and ever made
+        self._slow = self._timer(_PATIENCE, lambda: self.tell("Working through the rows…"))
+        self.snapshot = Snapshot(self.project, empty=True)
+        self._catch_up()
         self.selection = Selection(self)
         self.suggestions = Suggestions(self, self.snapshot)
         self.suggestions.hide(self.project.blind)
@@ -68,7 +77,7 @@ class Session(QObject):
         self._poll.setSingleShot(False)
         self._poll.start()
         self._settle = self._timer(_SETTLE, self._announce_settled)
-        self._checkpoint = self._timer(_CHECKPOINT, lambda: self.attempt(self.project.checkpoint))
+        self._checkpoint = self._timer(_CHECKPOINT, lambda: self._aside.submit(Project.checkpoint))
         self.jobs.started.connect(lambda job: job.finished.connect(self.refresh))
         self.jobs.noted.connect(self.tell)
 
@@ -91,14 +100,21 @@ class Session(QObject):
     def edit(self, function: Callable[..., object], *arguments: Any, **options: Any) -> bool:
         """Call `function(project, ...)` and show its result. Views show only what was stored."""
 
-        def store() -> None:
-            if self.is_damaged:
-                raise Damaged(self.folder)
-            function(self.project, *arguments, **options)
-
-        stored = self.attempt(store)
+        stored = self.attempt(lambda: self.store(function, *arguments, **options))
         self.attempt(self.sync)
         return stored
+
+    def store(self, function: Callable[..., T], *arguments: Any, **options: Any) -> T:
+        """The first half of `edit`. `function` writes in one transaction, and touches no widget.
+
+        If it turns out long, it is rolled back and done again on another thread.
+        """
+        if self.is_damaged:
+            raise Damaged(self.folder)
+        if not any(isinstance(each, Sized) and len(each) > _MANY for each in arguments):
+            with suppress(TooLong), self.project.briefly():
+                return function(self.project, *arguments, **options)
+        return self._wait_for(lambda project: function(project, *arguments, **options))
 
     def set_annotator(self, name: str) -> None:
         if not (name := " ".join(name.split())):
@@ -129,7 +145,7 @@ class Session(QObject):
 
     def sync(self) -> None:
         """Catch up with the utterances, intents and sources in the database."""
-        change = self.snapshot.sync()
+        change = self._catch_up()
         if change.what:
             if change.what & Changed.VIEWER:
                 self.choose_run(None)
@@ -181,7 +197,39 @@ class Session(QObject):
             timer.stop()
         self.jobs.cancel_all()
         self.listing.close()
+        self._aside.close()
         (self.project.abandon if self.is_damaged else self.project.close)()
+
+    def _wait_for(self, work: Callable[[Project], T]) -> T:
+        annotator, blind = self.project.annotator, self.project.blind
+
+        def run(project: Project) -> T:
+            project.annotator, project.blind = annotator, blind
+            return work(project)
+
+        self._waits += 1
+        self._slow.start()
+        try:
+            return result_of(self._aside.submit(run))
+        finally:
+            self._waits -= 1
+            if not self._slow.isActive():
+                self.tell("")
+            self._slow.stop()
+
+    def _catch_up(self) -> Change:
+        def sync_twin(project: Project) -> tuple[Snapshot, Change]:
+            twin = self.snapshot.twin(project)
+            return twin, twin.sync()
+
+        self._syncs = this = self._syncs + 1
+        if not self.snapshot.is_far_behind():
+            return self.snapshot.sync()
+        twin, change = self._wait_for(sync_twin)
+        if self._syncs != this:  # a job ended during the wait, and caught up further
+            return self._catch_up()
+        self.snapshot.become(twin)
+        return change
 
     def _is_blind(self) -> bool:
         return self.project.annotator in self.project.setting("blind", [])
@@ -193,7 +241,7 @@ class Session(QObject):
         return int(self.project.value("PRAGMA data_version"))
 
     def _look_for_writes(self) -> None:
-        if self._data_version() != self._version:
+        if not self._waits and self._data_version() != self._version:
             self.refresh()
 
     def _announce_settled(self) -> None:

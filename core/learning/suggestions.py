@@ -33,14 +33,23 @@ class Guesses:
 def gather(table: Predictions | None, guesses: Guesses) -> Predictions:
     """Write `guesses` into `table`, which has a row for every id, or into a larger copy of it."""
     needed = int(guesses.ids.max(initial=0)) + 1
-    if table is None or len(table.ids) < needed:
-        room = Guesses.none(np.arange(needed * 5 // 4 + 1))
-        if table is not None:
-            room.intents[table.ids], room.chances[table.ids] = table.intents, table.chances
-        unused: Any = np.zeros(len(room.ids), np.int8)  # the sequences, labels and splits of a run
-        table = Predictions(room.ids, unused, unused, unused, room.intents, room.chances)
+    kind = np.min_scalar_type(guesses.intents.max(initial=0))
+    if table is None or len(table.ids) < needed or not np.can_cast(kind, table.intents.dtype):
+        table = _with_room(table, needed * 9 // 8 + 1, kind)
     table.intents[guesses.ids], table.chances[guesses.ids] = guesses.intents, guesses.chances
     return table
+
+
+def _with_room(table: Predictions | None, rows: int, kind: np.dtype[Any]) -> Predictions:
+    """In the smallest types that will do, since the window holds this for every utterance."""
+    if table is not None:
+        rows, kind = max(rows, len(table.ids)), np.promote_types(kind, table.intents.dtype)
+    unused: Any = np.zeros(rows, np.int8)  # the sequences, labels and splits of a run
+    columns: Any = np.zeros((rows, TOP), kind), np.zeros((rows, TOP), np.float16)
+    larger = Predictions(np.arange(rows), unused, unused, unused, *columns)
+    if table is not None:
+        larger.intents[table.ids], larger.chances[table.ids] = table.intents, table.chances
+    return larger
 
 
 @dataclass(frozen=True)
@@ -66,7 +75,7 @@ def offer(snapshot: Snapshot, predictions: Predictions, ids: Ids) -> Offer:
         (snapshot.intent[ids] == 0) & (snapshot.split[ids] != TEST) & ~snapshot.unsettled[ids]
     ]
     ids = ids[np.isin(predictions.best(ids), list(snapshot.intents))]
-    chances = predictions.chances[predictions.rows_of(ids), 0]
+    chances = predictions.chances[predictions.rows_of(ids), 0].astype(np.float32)
     order = np.argsort(chances)
     return Offer(ids[order], predictions.best(ids[order]), chances[order])
 

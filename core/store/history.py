@@ -73,22 +73,27 @@ def revision(project: Project) -> int:
     return int(project.value("SELECT max(revision) FROM edits") or 0)
 
 
-def utterances_of(project: Project, step: Step) -> list[int]:
+def utterances_of(project: Project, step: Step) -> Iterator[int]:
     """The utterances that a step changed."""
     rows = project.execute("SELECT id FROM past_utterances WHERE edit = ?", step.id)
-    return [utterance for (utterance,) in rows]
+    return (utterance for (utterance,) in rows)
 
 
-def utterances_changed_since(project: Project, known: int) -> list[int] | None:
-    """The utterances changed after revision `known`, or None if the journal cannot tell."""
+def utterances_changed_since(project: Project, known: int, most: int) -> list[int] | None:
+    """The utterances changed after revision `known`.
+
+    None if they are more than `most`, or if the journal cannot tell.
+    """
     steps = project.value("SELECT count(*) FROM edits WHERE revision > ?", known)
     if steps != revision(project) - known:
         return None
     rows = project.execute(
-        "SELECT id FROM past_utterances WHERE edit IN (SELECT id FROM edits WHERE revision > ?)",
-        known,
+        "SELECT id FROM past_utterances WHERE edit IN (SELECT id FROM edits WHERE revision > ?)"
+        " LIMIT ?",
+        *(known, most + 1),
     )
-    return [utterance for (utterance,) in rows]
+    changed = [utterance for (utterance,) in rows]
+    return changed if len(changed) <= most else None
 
 
 def _first(project: Project, clause: str) -> Step | None:

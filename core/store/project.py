@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import count, islice
 from math import inf
 from pathlib import Path
 from typing import Any, Self
@@ -22,6 +23,7 @@ DATABASE = "project.sqlite"
 SUSPECT = ".damaged"  # while this file is there, every opening checks the whole database
 LOCK_TIMEOUT = 10  # seconds to wait for another writer
 _BRIEF_TIMEOUT = 1.5
+_BRIEF_STEPS = 40  # of 10,000 SQLite instructions each
 _CHECKED = 32_000_000  # bytes; a database up to this size is checked whenever it is opened
 _CHECKED_FOR_WINDOW = 8_000_000
 # Between checkpoints the main file rests and the log only grows, so the folder can be copied in any
@@ -32,9 +34,15 @@ AMONG = "IN (SELECT value FROM json_each(?))"  # takes `id_list(ids)`
 VISIBLE = "+source IN (SELECT id FROM sources)"  # the + keeps SQLite to a plain scan
 
 
+class TooLong(Exception):
+    """See `Project.briefly`."""
+
+
 def id_list(ids: Iterable[int]) -> str:
     """Any number of ids, NumPy's included, as the one parameter of `AMONG`."""
-    return f"[{','.join(map(str, ids))}]"
+    digits = map(str, ids)
+    pieces = iter(lambda: ",".join(islice(digits, 10_000)), "")  # other threads run between them
+    return f"[{','.join(piece for piece in pieces)}]"
 
 
 def is_project(folder: Path) -> bool:
@@ -71,6 +79,7 @@ class Project:
             _create(self.folder)
         self._patience = _BRIEF_TIMEOUT if interactive else LOCK_TIMEOUT
         self._gave_up = -inf  # when a wait for the lock last failed
+        self._hurried = False  # see `briefly`
         # With no isolation level, no statement opens a transaction that nobody will commit.
         connection = sqlite3.connect(self.folder / DATABASE, self._patience, isolation_level=None)
         self.db = Database(connection, execute_plugins=False)
@@ -197,6 +206,8 @@ class Project:
                 except sqlite3.OperationalError as error:
                     if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                         raise
+                    if self._hurried:
+                        raise TooLong from error
                     if time.monotonic() > deadline:
                         self._gave_up = time.monotonic()
                         raise
@@ -208,6 +219,21 @@ class Project:
         """Several queries that see the project at one moment."""
         with self.db.atomic():
             yield
+
+    @contextmanager
+    def briefly(self) -> Iterator[None]:
+        """Raise `TooLong`, and so roll back, rather than wait for the lock or work for 10 ms."""
+        calls, self._hurried = count(), True
+        self.db.conn.set_progress_handler(lambda: next(calls) == _BRIEF_STEPS, 10_000)
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname == "SQLITE_INTERRUPT":
+                raise TooLong from error
+            raise
+        finally:
+            self._hurried = False
+            self.db.conn.set_progress_handler(None, 0)
 
     def reserve_ids(self, table: str, number: int) -> range:
         """Ids for rows that will be inserted later, which other rows may already refer to."""

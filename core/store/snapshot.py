@@ -1,9 +1,11 @@
 """The small columns of every utterance, in memory, for instant filters, counts and colours."""
 
 from bisect import bisect_left
+from copy import copy
 from dataclasses import dataclass
 from enum import Flag, auto
-from itertools import chain
+from itertools import chain, islice
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +30,7 @@ _ROW = np.dtype(
 )
 _COLUMNS = ("source", "position", "_standing", "split", "flagged", "_unsettled", "_own")
 _UNSETTLED = -1  # in place of an intent, which spares reading a million rows' worth of NULLs
+_MOMENT = 15_000  # rows that are read in about 20 ms
 _SELECT = (
     f"SELECT id, source, position, coalesce(intent, unsettled * {_UNSETTLED}, 0),"
     f" CASE split WHEN 'train' THEN {TRAIN} WHEN 'val' THEN {VAL} WHEN 'test' THEN {TEST}"
@@ -56,7 +59,7 @@ class Snapshot:
     While the project is `blind`, they hold the annotator's own labels and nobody else's.
     """
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, empty: bool = False) -> None:
         self._project = project
         self._revision = history.revision(project)
         self.ids: Ids = np.empty(0, np.int64)
@@ -73,7 +76,8 @@ class Snapshot:
         self._standing = np.zeros(1, np.int32)
         self._unsettled = np.zeros(1, np.bool_)
         self._own = np.zeros(1, np.int32)
-        self.sync()
+        if not empty:
+            self.sync()
 
     @property
     def intent(self) -> NDArray[np.int32]:
@@ -89,10 +93,8 @@ class Snapshot:
         project = self._project
         with project.reading():
             what = self._sync_lists()
-            edited = history.utterances_changed_since(project, self._revision)
-            restored = project.setting("restored")
-            if edited is None or restored != self._restored:
-                edited = None
+            # Reading every row in order is quicker than looking up a third of them.
+            if (edited := self._edited(max(_MOMENT, self._unread // 3))) is None:
                 self._clear()
             added = self._load("id >= ?", self._unread)
             if len(added) or edited is None:
@@ -101,17 +103,37 @@ class Snapshot:
             if len(ids):
                 what |= self._reload(ids)
             changed = None if edited is None else np.concatenate([added, ids])
-            if (viewer := project.annotator if project.blind else None) != self._viewer:
+            if (viewer := self._wanted_viewer()) != self._viewer:
                 self._viewer, changed = viewer, None
                 what |= Changed.CELLS | Changed.VIEWER
             if viewer is not None and what & Changed.CELLS:
                 self._load_own(changed)
             self._unread = int(added.max(initial=self._unread - 1)) + 1
-            self._revision, self._restored = history.revision(project), restored
+            self._revision, self._restored = history.revision(project), project.setting("restored")
         if what & (Changed.ROWS | Changed.SOURCES):
             before, self.ids = self.ids, self._ordered()
             what = what & ~Changed.ROWS if np.array_equal(before, self.ids) else what | Changed.ROWS
         return Change(what, changed)
+
+    def is_far_behind(self) -> bool:
+        """Whether `sync` would take more than a moment."""
+        rows = self._size()
+        return rows > _MOMENT and (
+            rows - self._unread > _MOMENT
+            or self._wanted_viewer() != self._viewer
+            or self._edited(_MOMENT) is None
+        )
+
+    def twin(self, project: Project) -> Self:
+        """A copy that can `sync` on another thread, through that thread's `project`."""
+        twin = copy(self)
+        twin._project = project
+        for name in _COLUMNS:
+            setattr(twin, name, getattr(self, name).copy())
+        return twin
+
+    def become(self, twin: Self) -> None:
+        vars(self).update(vars(twin), _project=self._project)
 
     def present(self, ids: Ids) -> Ids:
         """Those of `ids` that are in the project now."""
@@ -141,6 +163,15 @@ class Snapshot:
             for source in self.sources
         }
 
+    def _edited(self, most: int) -> list[int] | None:
+        """The ids to read again, or None for all."""
+        if self._project.setting("restored") != self._restored:
+            return None
+        return history.utterances_changed_since(self._project, self._revision, most)
+
+    def _wanted_viewer(self) -> str | None:
+        return self._project.annotator if self._project.blind else None
+
     def _clear(self) -> None:
         """The arrays keep their length, since views may still hold ids that have gone."""
         for name in _COLUMNS:
@@ -168,15 +199,19 @@ class Snapshot:
         return Changed.CELLS if still else Changed.CELLS | Changed.ROWS
 
     def _load(self, condition: str, parameter: object) -> Ids:
-        rows = np.fromiter(self._project.execute(f"{_SELECT} WHERE {condition}", parameter), _ROW)
-        ids: Ids = rows["id"].copy()
-        if len(ids):
-            self._grow(int(ids.max()) + 1)
+        self._grow(self._size())
+        cursor = self._project.execute(f"{_SELECT} WHERE {condition}", parameter)
+        loaded = [np.empty(0, np.int64)]
+        while len(rows := np.fromiter(islice(cursor, _MOMENT), _ROW)):
+            loaded.append(ids := rows["id"].copy())
             for name in ("source", "position", "split", "flagged"):
                 getattr(self, name)[ids] = rows[name]
             self._standing[ids] = np.maximum(rows["intent"], 0)
             self._unsettled[ids] = rows["intent"] == _UNSETTLED
-        return ids
+        return np.concatenate(loaded)
+
+    def _size(self) -> int:
+        return int(self._project.value("SELECT max(id) FROM utterances") or 0) + 1
 
     def _load_own(self, ids: Ids | None) -> None:
         among = [] if ids is None else [id_list(ids.tolist())]

@@ -67,8 +67,11 @@ def searchable(text: str) -> str | None:
     return None if text.isascii() else fold(text)
 
 
-def search(project: Project, query: str) -> list[int]:
-    """The utterances whose text or note holds every word of `query`, in any case or width."""
+def search(project: Project, query: str) -> str:
+    """The utterances whose text or note holds every word of `query`, in any case or width.
+
+    Their ids are joined by commas, since a list of a million would take 40 MB.
+    """
     terms = dict.fromkeys(fold(term) for term in query.split()[:50])
     patterns = [
         f"%{term.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%" for term in terms
@@ -78,9 +81,9 @@ def search(project: Project, query: str) -> list[int]:
         for n in range(1, len(patterns) + 1)
     )
     found = project.value(
-        f"SELECT json_group_array(id) FROM utterances WHERE {matches or 'true'}", *patterns
+        f"SELECT group_concat(id) FROM utterances WHERE {matches or 'true'}", *patterns
     )
-    return list(json.loads(found))
+    return found or ""
 
 
 def set_text(project: Project, utterance: int, text: str) -> None:

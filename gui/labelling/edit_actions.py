@@ -20,7 +20,7 @@ _COPIED = 10_000  # rows at most
 
 def install(session: Session, anchor: QWidget) -> None:
     def on_selection(function: Callable[..., object], *arguments: object) -> None:
-        session.edit(function, session.selection.ids.tolist(), *arguments)
+        session.edit(function, session.selection.ids, *arguments)
 
     def delete() -> None:
         if rows := len(session.selection.ids):
@@ -60,11 +60,13 @@ def install(session: Session, anchor: QWidget) -> None:
 
 def _travel(session: Session, swap: Callable[[Project], history.Step | None]) -> None:
     """Undo or redo, and go to the rows that it changed."""
-    if (step := swap(session.project)) is None:
+    if (step := session.store(swap)) is None:
         return
     session.sync()
     _name_steps(session)
-    changed = np.array(history.utterances_of(session.project, step), np.int64)
+    changed = session.store(
+        lambda project: np.fromiter(history.utterances_of(project, step), np.int64)
+    )
     listed = changed[session.listing.rows_of(changed) >= 0]
     if len(listed):  # only the first, so that the next key cannot relabel thousands
         session.listing.go_to(int(session.listing.rows_of(listed).min()))
@@ -91,10 +93,10 @@ def _copy(session: Session) -> None:
 def _flag(session: Session) -> None:
     if (current := session.current()) is None:
         return
-    ids = session.selection.ids.tolist()
+    ids = session.selection.ids
 
     def store(note: str) -> None:
-        utterances.flag(session.project, ids, note.strip())
+        session.store(utterances.flag, ids, note.strip())
         session.sync()
 
     title = f"Flag {count(len(ids), 'row')}"

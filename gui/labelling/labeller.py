@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from intentlab.core.store import history, intents, labels
 from intentlab.core.store.project import Project
-from intentlab.core.store.snapshot import Change, Changed
+from intentlab.core.store.snapshot import Change, Changed, Ids
 from intentlab.core.wording import count
 from intentlab.gui.labelling.picker import pick_intent
 from intentlab.gui.session import Session
@@ -37,7 +37,7 @@ class Labeller(QObject):
             self.label(self.offered[number - 1][0], "accepted")
 
     def clear(self) -> None:
-        self._session.edit(labels.label, self._session.selection.ids.tolist(), None)
+        self._session.edit(labels.label, self._session.selection.ids, None)
 
     def type_letter(self, letter: str, *alternatives: str) -> None:
         """Apply the intent that owns `letter` or one of `alternatives`, or else open the picker."""
@@ -56,16 +56,16 @@ class Labeller(QObject):
             pick_intent(self._session, self._anchor, prompt, self.label, self._create, text)
 
     def _create(self, name: str) -> None:
-        def create_and_label(project: Project, ids: list[int]) -> None:
+        def create_and_label(project: Project, ids: Ids) -> None:
             with history.edit(project, f"Label {count(len(ids), 'row')} {name}"):
                 labels.label(project, ids, intents.create(project, name))
 
         self._store(create_and_label)
 
-    def _store(self, edit: Callable[[Project, list[int]], None]) -> None:
+    def _store(self, edit: Callable[[Project, Ids], None]) -> None:
         session = self._session
         ids = session.selection.ids
-        if len(ids) and session.edit(edit, ids.tolist()):
+        if len(ids) and session.edit(edit, ids):
             following = int(session.listing.rows_of(ids).max()) + 1
             if following == len(session.listing.ids) and len(ids) == 1:
                 session.tell("That was the last row of the list.")

@@ -63,7 +63,7 @@ class Review(QObject):
         ids = self._session.selection.ids
         if not self._session.snapshot.intent[ids].any():
             self._session.tell("There is no label here to confirm.")
-        elif self._session.edit(confirm, ids.tolist()):
+        elif self._session.edit(confirm, ids):
             self._advance()
 
     def _advance(self) -> None:

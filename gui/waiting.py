@@ -1,0 +1,60 @@
+"""Waiting for work that the next key depends on, while the window goes on painting."""
+
+import gc
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
+
+from intentlab.core.store.project import Project
+
+T = TypeVar("T")
+_GLANCE = 0.01  # seconds that are simply waited out
+_LOOK = 5  # ms between looks at the work
+
+
+class Aside:
+    """A thread with a connection of its own, which does work in the order given."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._thread = ThreadPoolExecutor(1)
+        self._project: Project | None = None
+
+    def submit(self, work: Callable[[Project], T]) -> Future[T]:
+        return self._thread.submit(lambda: work(self._open()))
+
+    def close(self) -> None:
+        self._thread.submit(lambda: self._project.abandon() if self._project else None)
+        self._thread.shutdown()
+
+    def _open(self) -> Project:
+        if self._project is None:
+            self._project = Project(self._folder, interactive=True)
+            self._project.execute("PRAGMA temp_store = FILE")  # its edits are the large ones
+        return self._project
+
+
+def on_thread(work: Callable[[], T]) -> T:
+    gc.disable()  # or that thread might destroy the leftovers of a plot, which Qt forbids
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            return result_of(thread.submit(work))
+    finally:
+        gc.enable()
+
+
+def result_of(future: Future[T]) -> T:
+    """Timers and jobs are served meanwhile. Keys and clicks are kept, in order, for afterwards."""
+    if wait([future], _GLANCE).not_done:
+        loop, timer = QEventLoop(), QTimer(interval=_LOOK)
+        timer.timeout.connect(lambda: loop.quit() if future.done() else None)
+        timer.start()
+        QGuiApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        QGuiApplication.restoreOverrideCursor()
+        timer.stop()
+    return future.result()
