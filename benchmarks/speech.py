@@ -14,7 +14,8 @@ import numpy as np
 from harness import data, intentlab, measure, scratch, show
 
 from intentlab.asr.corrections import error_rate
-from intentlab.asr.decode import RATE, Decoder, pcm
+from intentlab.asr.decode import Decoder
+from intentlab.asr.samples import RATE, pcm
 from intentlab.core.store import utterances
 from intentlab.core.store.project import Project
 from intentlab.tests import speech_model
