@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from intentlab.core.learning.features import Features, likeness
+from intentlab.core.learning.features import SAMPLE, Features, likeness
 from intentlab.core.training.rows import ALONE, Indexes, Rows, Scores
 
 START = 20  # labels before which the model's uncertainty says little
-HEAD = 200  # rows at the front of the queue that are compared with each other
+HEAD = 400  # rows at the front of the queue that are compared with each other
 _POOL = 1_500  # rows among which typical ones are sought
 _SPREAD = 50  # rows at the very front that are kept unlike each other
+_AROUND, _THEIR_SHARE = 10, 0.4  # neighbours, and the weight of their margins in a row's
 _NEAR = 0.7  # the likeness from which a row begins to repeat another
 
 
@@ -49,11 +50,22 @@ def uncertain(features: Features, waiting: Indexes, margin: Scores, twin: Indexe
     first[np.unique(twin[queue], return_index=True)[1]] = True
     distinct = queue[first]
     head = distinct[:HEAD]
+    sureness = _among_neighbours(features, head, distinct, margin)
     repeats = (likeness(features[head], features[head]) - _NEAR).clip(0)
     burden = np.zeros(len(head), np.float32)
     chosen: list[int] = []
     for _ in range(min(_SPREAD, len(head))):
-        chosen.append(int((margin[head] + burden).argmin()))
+        chosen.append(int((sureness + burden).argmin()))
         burden = np.maximum(burden, repeats[chosen[-1]])
         burden[chosen[-1]] = np.inf
     return np.concatenate([head[chosen], np.delete(distinct, chosen), queue[~first]])
+
+
+def _among_neighbours(features: Features, head: Indexes, rows: Indexes, margin: Scores) -> Scores:
+    """The margins of `head`, mixed with their neighbours': a lone oddity would teach little."""
+    if len(rows) <= _AROUND:
+        return margin[head]
+    rows = rows[:: len(rows) // SAMPLE + 1]
+    nearest = np.argpartition(-likeness(features[head], features[rows]), _AROUND)[:, :_AROUND]
+    theirs = margin[rows[nearest]].mean(axis=1)
+    return np.asarray(margin[head] + _THEIR_SHARE * (theirs - margin[head]))
