@@ -166,7 +166,7 @@ class UtteranceTable(QTableView):
             Column.TIME: 8 * em,
             Column.SPEAKER: 10 * em,
             Column.LABEL: name + 4 * em,
-            Column.MODEL: name + 6 * em,
+            Column.MODEL: max(name + 6 * em, min(self._longest_name + 9 * em, room // 5)),
         }
         for column, width in widths.items():
             self.setColumnWidth(column, width)
