@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from intentlab.api import Lab, UserError
+from intentlab.core.store import intents, labels
 
 
 @pytest.fixture
@@ -43,3 +44,12 @@ def test_a_model_takes_what_a_notebook_holds(lab, table):
     assert "vocabulary" not in repr(model)
     with pytest.raises(UserError, match="Item 2 is nan"):
         model.predict(["bark", np.nan])
+
+
+def test_a_score_on_accepted_suggestions_comes_with_a_warning(lab, table, project):
+    lab.import_files(table)
+    assert "accepted" not in " ".join(lab.train("svm")["notes"])
+    barks = [row["id"] for row in lab.utterances() if row["label"] == "bark"]
+    lab.label(barks, None)
+    labels.label(project, barks, intents.find(project, "bark").id, "accepted")
+    assert "2 of the 4 test labels are suggestions" in " ".join(lab.train("svm")["notes"])

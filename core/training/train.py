@@ -8,6 +8,7 @@ import numpy as np
 
 from intentlab.core.files import draft_folder, sweep_drafts
 from intentlab.core.jobs import Report
+from intentlab.core.learning.suggestions import accepted_in_bulk
 from intentlab.core.models.base import Model
 from intentlab.core.store.project import Project
 from intentlab.core.store.snapshot import TEST
@@ -23,6 +24,7 @@ from intentlab.core.training.split import Split, make_split
 from intentlab.core.wording import count
 
 _ABANDONED = 24 * 3600  # seconds after which a draft folder is surely a killed job's
+_FEW_ACCEPTED = 0.1  # of the test labels
 
 
 def train(folder: Path, model: Model, plan: Plan, report: Report) -> runs.Run:
@@ -46,6 +48,7 @@ def train(folder: Path, model: Model, plan: Plan, report: Report) -> runs.Run:
             stopped = report.stopping()
             predictions = predict_corpus(predictor, corpus, split, facts["refitted"], report)
         test = np.flatnonzero(predictions.splits == TEST)
+        _warn_of_accepted(project, corpus.ids[test], logged)
         (shelf := project.folder / "runs").mkdir(exist_ok=True)
         sweep_drafts(shelf.glob(".draft-*"), _ABANDONED)
         with draft_folder(shelf) as draft:
@@ -86,3 +89,13 @@ def _warn_of_shared(corpus: Corpus, splits: list[Split], report: Report) -> int:
             f" “{corpus.rows.texts[shared[0]][:60]}”, which may flatter the scores."
         )
     return len(shared)
+
+
+def _warn_of_accepted(project: Project, tested: Indexes, report: Report) -> None:
+    accepted = int(np.isin(tested, accepted_in_bulk(project)).sum())
+    if accepted > _FEW_ACCEPTED * len(tested):
+        report.note(
+            f"{accepted:,} of the {len(tested):,} test labels are suggestions accepted in bulk,"
+            " which flatters the scores. For a fair score, put random unlabelled rows in the test"
+            " split and label them."
+        )
