@@ -78,12 +78,12 @@ class Lab:
         from intentlab.asr.timed_import import import_with_audio
 
         _refuse_unknown("Importing", reading, Reading)
-        if isinstance(reading.get("columns"), str):
-            reading["columns"] = reading["columns"].split(",")
-        if isinstance(reading.get("parts"), str):
-            reading["parts"] = [reading["parts"]]
-        lists = {name: tuple(reading[name]) for name in ("columns", "parts") if name in reading}
-        readings = [(_path(file), Reading(**reading | lists)) for file in files]
+        for name in reading.keys() & {"columns", "parts"}:
+            given = reading[name]
+            if isinstance(given, str):
+                given = given.split(",") if name == "columns" else [given]
+            reading[name] = tuple(given)
+        readings = [(_path(file), Reading(**reading)) for file in files]
         return asdict(
             import_with_audio(self.folder, readings, Report(), annotator=annotator, again=again)
         )

@@ -34,7 +34,7 @@ class Dataset:
 
     def answers(self, scores: Scores) -> Indexes:
         """The intent that each row of scores puts first."""
-        return np.array(self.intents)[scores.argmax(axis=1)]
+        return np.asarray(np.take(self.intents, scores.argmax(axis=1)), np.int64)
 
 
 def make_dataset(corpus: Corpus, train: Indexes, val: Indexes, seed: int) -> Dataset:
