@@ -92,11 +92,12 @@ def record(tmp_path):
 def mirror(server, tmp_path, monkeypatch):
     """The folder that stands in for Vosk's site. No model of this machine's own is in sight."""
     address, served = server
+    # First, since the library reads the environment once, on import, and later tests need it.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setenv(catalogue.MIRROR_VARIABLE, address)
     monkeypatch.delenv("VOSK_MODEL_PATH", raising=False)
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(tmp_path / "user"))
     monkeypatch.setenv("HF_ENDPOINT", address)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     return served
