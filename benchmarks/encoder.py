@@ -6,7 +6,7 @@ import sys
 
 from harness import corpus_project, intentlab, scratch, show
 
-LARGER = ("--encoder", "sentence-transformers/all-mpnet-base-v2")
+LARGER = ("--layers", 12, "--epochs", 6)
 CASES = {  # corpus, options, seeds, target
     "trec": ("trec", (), 3, 92.1),
     "trec-larger": ("trec", LARGER, 3, 94.0),

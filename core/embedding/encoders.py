@@ -19,8 +19,8 @@ AUTO = "auto"
 NONE = "none"  # n-grams alone
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-ENGLISH_TUNED = "intfloat/e5-small-v2"  # twice as deep, and better once fine-tuned
-MEGABYTES = {ENGLISH: 91, ENGLISH_TUNED: 134, MULTILINGUAL: 485}
+ENGLISH_TUNED = "sentence-transformers/all-mpnet-base-v2"  # larger, and better once fine-tuned
+MEGABYTES = {ENGLISH: 91, ENGLISH_TUNED: 438, MULTILINGUAL: 485}
 CHOICES = "A Hugging Face name, a folder, none for n-grams, or auto for the project's."
 BESIDE = "encoder"  # the folder, inside an exported model, that holds its encoder
 
@@ -30,6 +30,11 @@ _SMALL_FILES = ("*.json", "vocab.txt", "merges.txt", "*.model")
 
 def default_encoder(language: str) -> str:
     return ENGLISH if language == "en" else MULTILINGUAL
+
+
+def or_default(encoder: str, language: str) -> str:
+    """For what cannot do without an encoder, though the project does."""
+    return default_encoder(language) if encoder == NONE else encoder
 
 
 def short_name(encoder: str) -> str:

@@ -72,6 +72,17 @@ class Tagger(nn.Module):
         self.head = Head(self.encoder.config.hidden_size, shape)
         self.to(device())
 
+    def tune_only(self, layers: int) -> None:
+        """Leave what lies under the top `layers` as it is, which spares its backward pass."""
+        # Most of a small encoder's weights are word vectors, which labels are too few for.
+        self.encoder.get_input_embeddings().requires_grad_(False)
+        depth = self.encoder.config.num_hidden_layers
+        for stack in self.encoder.modules():
+            if isinstance(stack, nn.ModuleList) and layers < len(stack) == depth:
+                self.encoder.requires_grad_(False)
+                stack[-layers:].requires_grad_(True)
+                break
+
     def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
         found = self.tokenizer(list(map(normalise, texts)), truncation=True, max_length=MAX_TOKENS)
         return [tuple(tokens) or (0,) for tokens in found["input_ids"]]

@@ -89,8 +89,6 @@ def _steps(
     schedule: Schedule,
 ) -> Iterator[tuple[float, float]]:
     """Take a step for each batch, yielding its loss and accuracy."""
-    # Most of a small encoder's weights are word vectors, which a project's labels are too few for.
-    tagger.encoder.get_input_embeddings().requires_grad_(False)
     optimiser = Optimiser(
         [(tagger.encoder.parameters(), schedule.rate), (tagger.head.parameters(), _HEAD_RATE)],
         len(batches),

@@ -79,8 +79,7 @@ class Placer:
         """Place whatever is new or edited. Only a missing or outgrown fit is made again."""
         basis = self._project.language
         if self._choice.projection == EMBEDDING:
-            name = encoders.encoder_of(self._project)
-            name = encoders.default_encoder(basis) if name == encoders.NONE else name
+            name = encoders.or_default(encoders.encoder_of(self._project), basis)
             if (encoder := encoders.find(name)) is None:
                 return NeedsEncoder(name)
             self._encoder, basis = encoder, encoders.identity(encoder)

@@ -59,6 +59,10 @@ class Model(Options, ABC):
     def load(cls, folder: Path) -> Classifier:
         """Read what the classifier's `save` wrote."""
 
+    def encoders_needed(self, projects: str, language: str, *, ordered: bool) -> set[str]:
+        """What `fit` would download, given the project's encoder and whether it has sequences."""
+        return set()
+
     @classmethod
     def summary(cls) -> str:
         return (cls.__doc__ or "").splitlines()[0]

@@ -29,8 +29,7 @@ class Embedded:
 
     @classmethod
     def fit(cls, name: str, data: Dataset, options: FeatureModel, report: Report) -> Self:
-        chosen = data.encoder != encoders.NONE
-        encoder = data.encoder if chosen else encoders.default_encoder(data.language)
+        encoder = encoders.or_default(data.encoder, data.language)
         folder = encoders.obtain(encoder, report)
         texts = data.rows.texts_at(data.train[:: len(data.train) // _SAMPLE + 1])
         x = embed(texts, folder, report).reshape(len(texts), -1).astype(np.float32)

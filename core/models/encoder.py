@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from intentlab.core.training.dataset import Dataset
 
 _NAMED_SPEAKERS = 8
+_WIDE, _LAYERS_IF_WIDE = 768, 8
 _BLENDED = 50_000  # labels at most
 
 
@@ -31,6 +32,9 @@ class Encoder(Model):
         encoders.AUTO, "A Hugging Face name, a folder, or auto for one that suits the project."
     )
     epochs: int = option(0, "Passes over the labels. 0 suits their number.", low=0, high=100)
+    layers: int = option(
+        0, "Top layers that are tuned. 0 suits the encoder's size.", low=0, high=99, advanced=True
+    )
     context: bool = option(True, "In a sequence, use the neighbouring utterances and the speaker.")
     blend: bool = option(
         True, "Average with quick, as far as validation favours it.", advanced=True
@@ -45,16 +49,22 @@ class Encoder(Model):
         5, "Stop after this many of ten checks without a better one.", low=0, high=10, advanced=True
     )
 
-    def pretrained(self, projects: str, language: str, *, ordered: bool) -> str:
+    def _pretrained(self, projects: str, language: str, *, ordered: bool) -> str:
         """The encoder to start from, given the project's and whether it has sequences."""
         if self.encoder not in (encoders.AUTO, encoders.NONE):
             return encoders.checked(self.encoder)
-        name = encoders.default_encoder(language) if projects == encoders.NONE else projects
+        name = encoders.or_default(projects, language)
         # Recordings and dialogues run to many more utterances, so they keep the faster one.
         return encoders.ENGLISH_TUNED if name == encoders.ENGLISH and not ordered else name
 
+    def encoders_needed(self, projects: str, language: str, *, ordered: bool) -> set[str]:
+        tuned = self._pretrained(projects, language, ordered=ordered)
+        return {tuned, projects if self.blend else tuned} - {encoders.NONE}
+
     def fit(self, data: Dataset, report: Report) -> Fitted:
-        name = self.pretrained(data.encoder, data.language, ordered=bool(data.rows.follows().any()))
+        name = self._pretrained(
+            data.encoder, data.language, ordered=bool(data.rows.follows().any())
+        )
         folder = encoders.obtain(name, report)
         report.progress(0, 0, "Loading the encoder")
         import numpy as np
@@ -71,11 +81,15 @@ class Encoder(Model):
         torch.manual_seed(data.seed)
         tagger = Tagger(folder, shape)
         labels, config = len(data.train), tagger.encoder.config
+        wide = config.hidden_size >= _WIDE  # slow, but quick to learn
+        depth = config.num_hidden_layers
+        layers = min(self.layers or (_LAYERS_IF_WIDE if wide else depth), depth)
+        tagger.tune_only(layers)
         schedule = Schedule(
-            self.epochs or min(max(round(5 * (5_000 / labels) ** 0.35), 1), 12),
+            self.epochs or min(max(round((3 if wide else 5) * (5_000 / labels) ** 0.35), 1), 12),
             self.batch or (16 if labels < 1_000 else 32) * (3 if shape.context else 1),
             # Wider and deeper encoders need smaller steps.
-            self.rate or 0.2 / config.hidden_size / config.num_hidden_layers**0.6,
+            self.rate or 0.2 / config.hidden_size / layers**0.6,
             self.patience,
         )
         tune(tagger, data, data.train, schedule, report)

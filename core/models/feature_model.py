@@ -3,6 +3,7 @@
 from abc import ABC
 from dataclasses import dataclass
 
+from intentlab.core.embedding.encoders import or_default
 from intentlab.core.exceptions import UserError
 from intentlab.core.models.base import NgramModel
 from intentlab.core.options import option
@@ -41,3 +42,6 @@ class FeatureModel(NgramModel, ABC):
             )
         # One spelling for each set, so that equal options compare equal.
         object.__setattr__(self, "features", "+".join(sorted(named, key=FEATURES.index)))
+
+    def encoders_needed(self, projects: str, language: str, *, ordered: bool) -> set[str]:
+        return {or_default(projects, language)} if "embedding" in self.features else set()

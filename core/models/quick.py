@@ -28,6 +28,10 @@ class Quick(Model):
         0.3, "How little each label is trusted.", low=0.02, high=100, advanced=True
     )
 
+    def encoders_needed(self, projects: str, language: str, *, ordered: bool) -> set[str]:
+        chosen = encoders.checked(self.encoder)
+        return {projects if chosen == encoders.AUTO else chosen} - {encoders.NONE}
+
     def fit(self, data: Dataset, report: Report) -> Fitted:
         from intentlab.core.learning.fitting import fit_quick
         from intentlab.core.training.rows import Rows
