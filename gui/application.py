@@ -17,8 +17,9 @@ from intentlab.core.formats import READERS
 from intentlab.core.sharing import parts
 from intentlab.core.store.project import DATABASE, Project, is_project
 from intentlab.core.wording import some
-from intentlab.gui.dialogs import confirm
+from intentlab.gui.dialogs import confirm, dropped_files
 from intentlab.gui.faults import catch_faults
+from intentlab.gui.memory import return_freed_arrays
 from intentlab.gui.settings import recent_projects, remember_project, settings
 from intentlab.gui.theme import apply_theme
 from intentlab.gui.welcome import Welcome
@@ -95,11 +96,10 @@ class Shell(QWidget):
             (session.import_requested if readable else session.transcribe_requested).emit(paths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+        event.setAccepted(bool(dropped_files(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        urls = event.mimeData().urls()
-        self.take_files([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+        self.take_files(dropped_files(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._ask_about_jobs(self.close):
@@ -131,6 +131,7 @@ class Shell(QWidget):
 
 
 def prepare(app: QApplication) -> None:
+    return_freed_arrays()
     # Qt adopts the user's locale, under whose decimal comma C libraries misread their numbers.
     locale.setlocale(locale.LC_NUMERIC, "C")
     app.setApplicationName("IntentLab")

@@ -10,16 +10,17 @@ from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
     QLineEdit,
+    QSizePolicy,
     QTreeWidgetItem,
     QWidget,
 )
 
+from intentlab.gui.steering import ENTER
 from intentlab.gui.theme import theme
-from intentlab.gui.widgets import GAP, Rows, column
+from intentlab.gui.widgets import GAP, RIGHT, Rows, announce, column
 
 _SHOWN = 60  # choices; typing reaches the rest
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -10, Qt.Key.Key_PageDown: 10}
-ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Chooser(QFrame):
         self.field.setAccessibleName(prompt)
         self.list = Rows("Choices", 2)
         self.list.setProperty("role", "flat")
+        self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -54,13 +56,12 @@ class Chooser(QFrame):
         self.field.textChanged.connect(self._fill)
         self.list.itemClicked.connect(self._take)
         self.field.installEventFilter(self)
-        self._fill()
         width = min(460, anchor.window().width() - 40)
         corner = anchor.mapTo(anchor.window(), QPoint(max(0, (anchor.width() - width) // 2), 4))
-        self.setGeometry(
-            corner.x(), corner.y(), width, min(340, anchor.window().height() - corner.y())
-        )
+        self._tallest = min(340, anchor.window().height() - corner.y() - GAP)
+        self.setGeometry(corner.x(), corner.y(), width, self._tallest)
         self.show()
+        self._fill()
         self.field.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -89,14 +90,17 @@ class Chooser(QFrame):
         for choice in self._choices:
             item = QTreeWidgetItem(self.list, [choice.title, choice.hint])
             item.setForeground(1, QColor(theme.colours.dim))
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(1, RIGHT)
             if choice.icon is not None:
                 item.setIcon(0, choice.icon)
         self._highlight(0)
+        rows = len(self._choices) * self.list.sizeHintForRow(0) + 2 * self.list.frameWidth()
+        self.setFixedHeight(min(self.field.sizeHint().height() + rows + 4 * GAP, self._tallest))
 
     def _highlight(self, row: int) -> None:
         if item := self.list.topLevelItem(min(max(row, 0), len(self._choices) - 1)):
             self.list.setCurrentItem(item)
+            announce(self.field, item.text(0))
 
     def _take(self) -> None:
         if self._choices:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QWidget
 
 from intentlab.core.exceptions import explain
 from intentlab.gui.settings import settings
-from intentlab.gui.widgets import Item, column, label, literal
+from intentlab.gui.widgets import Item, Remark, column, label, literal
 
 
 class Dialog(QDialog):
@@ -22,8 +23,7 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(420)
         self._apply = apply
-        self.problem = label("", "bad", wrap=True)
-        self.problem.hide()
+        self.problem = Remark("bad")
         buttons = QDialogButtonBox()
         self.main_button = buttons.addButton(literal(verb), QDialogButtonBox.ButtonRole.AcceptRole)
         self.main_button.setProperty("role", "primary")
@@ -40,7 +40,6 @@ class Dialog(QDialog):
             if (sentence := explain(error)) is None:
                 raise
             self.problem.setText(sentence)
-            self.problem.show()
             self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         else:
             super().accept()
@@ -87,6 +86,10 @@ def ask_save(
 ) -> QFileDialog:
     mode = QFileDialog.FileMode.AnyFile
     return _browse(parent, title, mode, kinds, lambda paths: then(paths[0]), name=name)
+
+
+def dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
 
 
 def _browse(

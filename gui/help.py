@@ -11,11 +11,21 @@ from intentlab.gui.chooser import Choice, Chooser
 from intentlab.gui.session import Session
 from intentlab.gui.widgets import Rows, column
 
-# These keys depend on the project, so they are not in the action table.
-_LABELLING = {
-    "Apply the intent that owns the key, or else start picking one": "a letter",
-    "Take a numbered suggestion": "1 to 9",
-    "Move; with Shift, select several rows": "Up, Down, PgUp, PgDown, Home, End",
+# The keys that are not in the action table, since they depend on the project or on the focus.
+_OTHERS = {
+    "Label": {
+        "Apply the intent that owns the key, or else start picking one": "a letter",
+        "Take a numbered suggestion": "1 to 9",
+        "Move; with Shift, select several rows": "Up, Down, PgUp, PgDown, Home, End",
+    },
+    "View": {
+        "Go to the next control, or the one before": "Tab, Shift+Tab",
+        "Go back to the table": "Esc",
+        "Read a plot or a matrix, or pan the map; with Shift, faster": "the arrows",
+        "List a cell's utterances, or select those in view on the map": "Enter",
+        "Open the menu of a row, a source or an intent": "Menu, Shift+F10",
+    },
+    "Help": {"Explain the control that has the focus": "Shift+F1"},
 }
 
 
@@ -51,7 +61,7 @@ def _show_sheet(session: Session) -> None:
     for menu in sorted(MENUS, key=lambda name: name != "Label"):
         keyed = (action for action in session.actions if action.menu == menu and action.keys)
         lines = {action.title.removesuffix("…"): action.shown_keys for action in keyed}
-        if lines := _LABELLING | lines if menu == "Label" else lines:
+        if lines := _OTHERS.get(menu, {}) | lines:
             group = QTreeWidgetItem(tree, [menu])
             font = group.font(0)
             font.setBold(True)

@@ -10,10 +10,10 @@ from intentlab.core.text.normalise import LANGUAGES
 from intentlab.gui.actions import Action
 from intentlab.gui.chooser import Choice, Chooser
 from intentlab.gui.dialogs import ask_folder
+from intentlab.gui.new_project import ask_new_project
 from intentlab.gui.session import Session
 from intentlab.gui.settings import settings
 from intentlab.gui.theme import MODES, choose_mode
-from intentlab.gui.welcome import ask_new_project
 
 
 def install(session: Session) -> None:

@@ -102,7 +102,7 @@ def apply_theme() -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
     app.setPalette(palette)
     sheet = Template(resource("style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(asdict(colours)))
+    app.setStyleSheet(sheet.substitute(asdict(colours), resources=resource("").as_posix()))
     theme.changed.emit()
 
 

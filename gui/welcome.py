@@ -2,50 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from intentlab.core import folders, starters
-from intentlab.core.exceptions import UserError
-from intentlab.core.files import unused
-from intentlab.core.store.project import Project, is_project
-from intentlab.gui.dialogs import Dialog, ask_folder
+from intentlab.core.store.project import is_project
+from intentlab.gui.dialogs import ask_folder
 from intentlab.gui.faults import show_failure
+from intentlab.gui.job_line import JobLine
 from intentlab.gui.jobs import Jobs
+from intentlab.gui.new_project import ask_new_project
 from intentlab.gui.settings import recent_projects
-from intentlab.gui.status import JobLine
 from intentlab.gui.theme import icon
 from intentlab.gui.widgets import Line, button, column, holder, label, row
-
-
-def ask_new_project(parent: QWidget, then: Callable[[Path], object]) -> Dialog:
-    name = QLineEdit(unused(folders.projects() / "My project").name)
-    place = QLineEdit(str(folders.projects()))
-    place.setAccessibleName("Folder")
-    name.selectAll()
-
-    def create() -> None:
-        if not name.text().strip():
-            raise UserError("Give the project a name.")
-        folder = Path(place.text()).expanduser() / name.text().strip()
-        if is_project(folder):
-            raise UserError(f"{folder} already holds a project. Open it, or pick another name.")
-        Project(folder, create=True).close()
-        dialog.accepted.connect(lambda: then(folder))
-
-    browse = button(
-        "Browse…", lambda: ask_folder(dialog, "Folder", lambda f: place.setText(str(f)))
-    )
-    form = QFormLayout()
-    form.addRow("&Name", name)
-    form.addRow("In the folder", row(place, browse))
-    dialog = Dialog(parent.window(), "New project", "Create", create, form)
-    dialog.setMinimumWidth(560)
-    dialog.open()
-    return dialog
 
 
 class Welcome(QWidget):
@@ -142,7 +113,6 @@ class Welcome(QWidget):
 
 def _tile(icon_name: str, title: str, detail: str, clicked: Callable[[], object]) -> QPushButton:
     tile = button("", clicked)
-    tile.setAutoDefault(True)  # so that Enter presses it
     tile.setAccessibleName(title)
     tile.setAccessibleDescription(detail)
     picture, name = label(), Line(title)

@@ -26,6 +26,7 @@ from intentlab.gui.session import Session
 from intentlab.gui.settings import settings
 from intentlab.gui.sidebar.sidebar import Sidebar
 from intentlab.gui.status import Banner, StatusBar
+from intentlab.gui.waiting import on_thread
 from intentlab.gui.widgets import column, holder, literal
 
 _SIDEBAR = 215  # pixels
@@ -67,7 +68,6 @@ class ProjectWindow(QMainWindow):
         self._splitter.setCollapsible(1, False)
         self._splitter.splitterMoved.connect(self._remember_widths)
         self.setCentralWidget(self._splitter)
-        self.setFocusProxy(self.desk)
 
         self._add_workspaces()
         session.actions.add(
@@ -82,7 +82,8 @@ class ProjectWindow(QMainWindow):
     def show_workspace(self, title: str) -> None:
         workspace = next(each for each in features.WORKSPACES if each.title == title)
         if title not in self.panels:
-            self.panels[title] = features.load(workspace.panel)(self.session)
+            kind = on_thread(partial(features.load, workspace.panel))  # importing takes a while
+            self.panels[title] = kind(self.session)
             self._stack.addWidget(self.panels[title])
         self.workspace = title
         for name, panel in self.panels.items():  # or the widest would set every panel's least width
@@ -92,7 +93,11 @@ class ProjectWindow(QMainWindow):
         self._size_parts()
         self.session.suggestions.inspect(workspace.inspects_run)
         self.session.actions.refresh()
-        self.desk.setFocus()
+        self.setFocus()
+
+    def setFocus(self) -> None:  # type: ignore[override]
+        """A focus proxy would make Tab jump over all that comes before the table."""
+        self.desk.take_keys()
 
     def close_project(self) -> None:
         place = f"{self.session.selection.current or 0} {self.workspace}"
@@ -158,8 +163,9 @@ class ProjectWindow(QMainWindow):
         usual = next(
             (each.width for each in features.WORKSPACES if each.title == self.workspace), 0
         )
-        usual = usual * max(self.width(), 1366) // 1366
-        left = int(str(settings().value("width/sidebar", _SIDEBAR)))
+        scale = max(self.width() / 1366, 1)
+        usual = int(usual * scale)
+        left = int(str(settings().value("width/sidebar", int(_SIDEBAR * scale))))
         right = int(str(settings().value(f"width/{self.workspace}", usual))) or usual
         self._splitter.setSizes([left, max(1, self.width() - left - right), right])
 

@@ -4,18 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QObject
-
 from intentlab.core.exceptions import UserError
 from intentlab.core.files import unused
-from intentlab.core.store.snapshot import Changed
-from intentlab.core.training.applying import apply_run
 from intentlab.core.training.exporting import export_run
 from intentlab.core.training.runs import Run
 from intentlab.gui.actions import Action
 from intentlab.gui.dialogs import ask_folder, ask_save
-from intentlab.gui.jobs import Job
+from intentlab.gui.errors.applier import Applier
 from intentlab.gui.session import Session
 
 USES = ("apply run", "export model", "export report")
@@ -23,7 +18,6 @@ HIDDEN = "Blind mode hides runs. Turn it off in the Team menu."
 
 
 def install(session: Session) -> None:
-    applier = _Applier(session)
     errors, trial = partial(_show_errors, session), partial(_try_it, session)
     model, report = partial(_export_model, session), partial(_export_report, session)
     session.actions.add(
@@ -33,7 +27,7 @@ def install(session: Session) -> None:
             USES[0],
             "Suggest labels with this run",
             "Model",
-            applier.toggle,
+            partial(_toggle_suggesting, session, Applier(session)),
             checked=lambda: session.suggestions.run_pinned,
         ),
         Action(USES[1], "Export the run's model…", "Model", model, icon="package"),
@@ -41,43 +35,15 @@ def install(session: Session) -> None:
     )
 
 
-class _Applier(QObject):
-    """While a run gives the suggestions, it is kept up with imports and new recordings."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        self._job: Job | None = None
-        session.run_changed.connect(self._catch_up)
-        session.settled.connect(lambda what: self._catch_up() if what & Changed.ROWS else None)
-
-    def toggle(self) -> None:
-        session = self._session
-        if session.suggestions.run_pinned:
-            session.suggestions.pin_run(False)
-            return
-        run = _current(session)
-        session.suggestions.pin_run(True)
-        session.listing.show_all()
-        session.listing.narrow(state="unlabelled")
-        session.tell(
-            f"Run {run.title} now suggests labels, for new utterances too. Enter takes one."
-        )
-        self._catch_up()
-
-    def _catch_up(self) -> None:
-        session, run, found = self._session, self._session.run, self._session.predictions
-        busy = self._job is not None and self._job.running
-        if busy or not session.suggestions.run_pinned or run is None or found is None:
-            return
-        if np.any(found.rows_of(session.snapshot.ids) < 0):
-            work = partial(apply_run, session.folder, run.id)
-            self._job = session.jobs.start(f"Applying run {run.title}", work)
-            self._job.finished.connect(self._read_again)
-
-    def _read_again(self, _: int) -> None:
-        if (run := self._session.run) is not None:
-            self._session.choose_run(run.id)
+def _toggle_suggesting(session: Session, applier: Applier) -> None:
+    if session.suggestions.run_pinned:
+        applier.pin(False)
+        return
+    run = _current(session)
+    applier.pin(True)
+    session.listing.show_all()
+    session.listing.narrow(state="unlabelled")
+    session.tell(f"Run {run.title} now suggests labels, for new utterances too. Enter takes one.")
 
 
 def _current(session: Session) -> Run:
@@ -101,7 +67,7 @@ def _show_errors(session: Session) -> None:
 def _try_it(session: Session) -> None:
     panel = _panel(session)
     panel.tabs.setCurrentWidget(panel.trial)
-    panel.trial.setFocus()
+    panel.trial.box.setFocus()
 
 
 def _export_model(session: Session) -> None:

@@ -6,9 +6,9 @@ from intentlab.core.inspection.inspector import Answer
 from intentlab.core.store import utterances
 from intentlab.core.store.snapshot import Ids
 from intentlab.core.wording import count
-from intentlab.gui.errors.grid import Grid, Named, choice, labelled_texts
 from intentlab.gui.errors.inspection import Inspection, Page
-from intentlab.gui.widgets import column, label, row
+from intentlab.gui.grid import Grid, Named, labelled_texts
+from intentlab.gui.widgets import DropDown, column, label, row
 
 _LISTED = 100  # of each kind; the table shows them all
 
@@ -16,7 +16,7 @@ _LISTED = 100  # of each kind; the table shows them all
 class ComparisonPage(Page):
     def __init__(self, inspection: Inspection) -> None:
         super().__init__(inspection)
-        self.other = choice("The other run", (), self._ask)
+        self.other = DropDown("The other run", (), self._ask)
         self.verdict, self.remark = label(wrap=True), label("", "dim", wrap=True)
         self.fixed = labelled_texts("Fixed", self._show, fitted=False)
         self.broken = labelled_texts("Broken", self._show, fitted=False)

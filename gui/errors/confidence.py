@@ -8,17 +8,9 @@ from PySide6.QtWidgets import QSlider
 from intentlab.core.inspection import reliability
 from intentlab.core.inspection.evaluation import Evaluation
 from intentlab.gui.errors.inspection import Inspection, Page
-from intentlab.gui.plots import Plot
+from intentlab.gui.plots import dotted_line, fixed_plot
 from intentlab.gui.theme import SERIES
 from intentlab.gui.widgets import button, column, label, row
-
-
-def fixed_plot(name: str, x: str, y: str) -> Plot:
-    plot = Plot(name, x, y)
-    plot.setMouseEnabled(False, False)
-    plot.hideButtons()
-    plot.showGrid(y=True, alpha=0.2)
-    return plot
 
 
 class ConfidencePage(Page):
@@ -27,13 +19,11 @@ class ConfidencePage(Page):
         self.reliability = fixed_plot("Reliability", "Confidence (%)", "Right (%)")
         self.reliability.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.05)
         self.reliability.plot([0, 100], [0, 100], pen=pg.mkPen(SERIES[-1], dash=[4, 4]))
-        self._bins = self.reliability.plot(
-            pen=pg.mkPen(SERIES[0], width=2), symbol="o", symbolBrush=SERIES[0], symbolPen=None
-        )
+        self._bins = self.reliability.plot(name="Right (%)", **dotted_line(SERIES[0]))
         self.calibration = label("", "dim", wrap=True)
         self.coverage = fixed_plot("Coverage", "Answered (%)", "Right (%)")
         self.coverage.setXRange(0, 100, padding=0.05)
-        self._curve = self.coverage.plot(pen=pg.mkPen(SERIES[0], width=2))
+        self._curve = self.coverage.plot(name="Right (%)", pen=pg.mkPen(SERIES[0], width=2))
         self._mark = self.coverage.plot(pen=None, symbol="o", symbolBrush=SERIES[1], symbolPen=None)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, 100)

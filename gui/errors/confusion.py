@@ -4,21 +4,34 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QSplitter
+from PySide6.QtWidgets import QSplitter
 
 from intentlab.core.inspection import confusion
 from intentlab.core.inspection.evaluation import Evaluation
 from intentlab.core.store import intents
-from intentlab.gui.errors.grid import Grid, Named, choice
 from intentlab.gui.errors.inspection import Inspection, Page
-from intentlab.gui.errors.matrix import Matrix, Spot
-from intentlab.gui.widgets import Line, button, column, holder, icon_button, literal, row
+from intentlab.gui.errors.matrix import Matrix
+from intentlab.gui.errors.matrix_canvas import Spot
+from intentlab.gui.grid import Grid, Named
+from intentlab.gui.steering import ZOOM
+from intentlab.gui.widgets import (
+    DropDown,
+    Line,
+    announce,
+    column,
+    holder,
+    icon_button,
+    literal,
+    menu_button,
+    row,
+    set_hint,
+)
 
 _PAIRS = 50
 _HINT = "Rows are labels, columns the model. Click for utterances; scroll to zoom."
 _ZOOMS = (
-    ("magnifying-glass-minus", "Zoom out", 1 / 1.6),
-    ("magnifying-glass-plus", "Zoom in", 1.6),
+    ("magnifying-glass-minus", "Zoom out", 1 / ZOOM),
+    ("magnifying-glass-plus", "Zoom in", ZOOM),
     ("corners-out", "Show the whole matrix", 0.0),
 )
 
@@ -29,8 +42,8 @@ class ConfusionPage(Page):
         self.matrix = Matrix()
         self.matrix.hovered.connect(self._describe)
         self.matrix.picked.connect(self._show_spot)
-        self.grouping = choice("Grouping", ("By parent", "By confusion"), self._arrange)
-        self.numbers = choice("Numbers", ("Counts", "% of each row"), self._arrange)
+        self.grouping = DropDown("Grouping", ("By parent", "By confusion"), self._arrange)
+        self.numbers = DropDown("Numbers", ("Counts", "% of each row"), self._arrange)
         zooms = [
             icon_button(icon, name, partial(self.matrix.zoom, by)) for icon, name, by in _ZOOMS
         ]
@@ -39,11 +52,8 @@ class ConfusionPage(Page):
         headings = ("Most confused", "Taken for", "Times", "Back")
         self.pairs = Grid("Most confused pairs", headings, self._show_pair, wide=2)
         self.pairs.currentItemChanged.connect(self._offer_merges)
-        self.merge = button("Merge pair", lambda: None, "git-merge")
-        self.merge.setToolTip(
-            "Pick a pair below, then make its two intents one. Undo restores them."
-        )
-        self.merge.setMenu(QMenu(self.merge))
+        self.merge = menu_button("Merge pair", "git-merge")
+        set_hint(self.merge, "Pick a pair below, then make its two intents one. Undo parts them.")
 
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         splitter.addWidget(holder(column(self.matrix, self.readout, grow=self.matrix)))
@@ -92,6 +102,8 @@ class ConfusionPage(Page):
             whole = (counts.T if true is None else counts)[at].sum()
             text = f"{counts[at, at]:,} of {whole:,} right: {self._title(true, predicted)}"
         self.readout.setText(text)
+        if self.matrix.hasFocus():
+            announce(self.matrix, text)
 
     def _show_spot(self, spot: Spot) -> None:
         cell = self._classes_at(spot)

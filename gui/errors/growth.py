@@ -7,9 +7,9 @@ import pyqtgraph as pg
 
 from intentlab.core.inspection.evaluation import Evaluation
 from intentlab.core.inspection.growth import Growth, grow, load_growth
-from intentlab.gui.errors.confidence import fixed_plot
 from intentlab.gui.errors.inspection import Inspection, Page
 from intentlab.gui.jobs import Job
+from intentlab.gui.plots import dotted_line, fixed_plot
 from intentlab.gui.theme import SERIES
 from intentlab.gui.widgets import button, column, label, row
 
@@ -28,9 +28,7 @@ class GrowthPage(Page):
         self.plot = fixed_plot("Accuracy against labels", "Training utterances", "Accuracy (%)")
         self._low, self._high = pg.PlotCurveItem(), pg.PlotCurveItem()
         self.plot.addItem(pg.FillBetweenItem(self._low, self._high, brush=f"{SERIES[0]}40"))
-        self.mean = self.plot.plot(
-            pen=pg.mkPen(SERIES[0], width=2), symbol="o", symbolBrush=SERIES[0], symbolPen=None
-        )
+        self.mean = self.plot.plot(name="Mean accuracy (%)", **dotted_line(SERIES[0]))
         top = row(self.verdict, self.start, grow=self.verdict)
         self.setLayout(column(top, self.plot, label(_BAND, "dim"), grow=self.plot))
         self._jobs: dict[int, Job] = {}  # by run, as is `_so_far`

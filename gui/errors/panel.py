@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QMenu, QStackedLayout, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QStackedLayout, QTabWidget, QWidget
 
 from intentlab.core.inspection.evaluation import LEVELS
 from intentlab.core.inspection.tables import changed_since
@@ -12,15 +12,26 @@ from intentlab.gui.errors.actions import HIDDEN, USES
 from intentlab.gui.errors.comparison import ComparisonPage
 from intentlab.gui.errors.confidence import ConfidencePage
 from intentlab.gui.errors.confusion import ConfusionPage
-from intentlab.gui.errors.grid import choice
 from intentlab.gui.errors.growth import GrowthPage
 from intentlab.gui.errors.inspection import Inspection
 from intentlab.gui.errors.scores import ScoresPage
 from intentlab.gui.errors.slices import SlicesPage
 from intentlab.gui.errors.trial import TrialPage
 from intentlab.gui.errors.utterance import UtterancePage
+from intentlab.gui.later import Later
 from intentlab.gui.session import Session
-from intentlab.gui.widgets import GAP, Empty, Line, button, column, holder, row
+from intentlab.gui.widgets import (
+    GAP,
+    DropDown,
+    Empty,
+    Line,
+    button,
+    column,
+    holder,
+    menu_button,
+    row,
+    stack,
+)
 
 _QUESTIONS = (
     "Where do errors gather?",
@@ -38,10 +49,9 @@ class ErrorsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.inspection = session, (inspection := Inspection(session))
-        self.runs = choice("Run", (), lambda at: session.choose_run(self.runs.itemData(at)))
-        self.level = choice("Level", ("Intents", "Parents"), self._choose_level)
-        self.use = button("Use", lambda: None, "export")
-        self.use.setMenu(QMenu(self.use))
+        self.runs = DropDown("Run", (), session.choose_run)
+        self.level = DropDown("Level", ("Intents", "Parents"), lambda _: self._reload())
+        self.use = menu_button("Use", "export")
         self.use.menu().addActions([session.actions.qt(name) for name in USES])
 
         self.changes, self.again = Line(), button("Train again", self._repeat)
@@ -54,11 +64,13 @@ class ErrorsPanel(QWidget):
 
         self.scores, self.confusion = ScoresPage(inspection), ConfusionPage(inspection)
         self.utterance, self.trial = UtterancePage(inspection), TrialPage(inspection)
-        self.answers = QStackedWidget()
-        for page in (SlicesPage, ConfidencePage, ComparisonPage, GrowthPage):
-            self.answers.addWidget(page(inspection))
-        self.question = choice("Question", _QUESTIONS, self.answers.setCurrentIndex)
+        pages = SlicesPage, ConfidencePage, ComparisonPage, GrowthPage
+        self.answers = stack(*(Later(partial(page, inspection)) for page in pages))
+        self.question = DropDown(
+            "Question", dict(enumerate(_QUESTIONS)), self.answers.setCurrentIndex
+        )
         self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Views of the run")
         for title, tab in (
             ("Scores", self.scores),
             ("Confusion", self.confusion),
@@ -97,7 +109,7 @@ class ErrorsPanel(QWidget):
         for run in reversed(session.runs):
             details = filter(None, (f"{run.scores['accuracy']:.1%}", run.changed_options()))
             self.runs.addItem(" · ".join([f"Run {run.title}", *details]), run.id)
-        self.runs.setCurrentIndex(self.runs.findData(session.run and session.run.id))
+        self.runs.show_value(session.run and session.run.id)
         if not (nested := any(each.parent for each in session.snapshot.intents.values())):
             self.level.setCurrentIndex(0)
         self.level.setVisible(nested)
@@ -109,9 +121,6 @@ class ErrorsPanel(QWidget):
         self._pages.setCurrentIndex(int(session.run is not None))
         self.tabs.setVisible(self.inspection.evaluation is not None)
         self._count_changes()
-
-    def _choose_level(self, _: int) -> None:
-        self._reload()
 
     def _count_changes(self, *_: object) -> None:
         session = self._session
@@ -139,4 +148,4 @@ class ErrorsPanel(QWidget):
     def _hand_over_keys(self, _: int) -> None:
         if not self.tabs.tabBar().hasFocus():
             typing = self.tabs.currentWidget() is self.trial
-            (self.trial if typing else self._session.window).setFocus()
+            (self.trial.box if typing else self._session.window).setFocus()

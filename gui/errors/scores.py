@@ -7,16 +7,16 @@ from intentlab.core.inspection.inspector import Answer
 from intentlab.core.inspection.tables import span
 from intentlab.core.training.runs import SCORE_TITLES
 from intentlab.core.wording import count
-from intentlab.gui.errors.grid import Grid, Named
 from intentlab.gui.errors.inspection import Inspection, Page
-from intentlab.gui.widgets import button, column, label, row
+from intentlab.gui.grid import Grid, Named
+from intentlab.gui.widgets import Remark, button, column, label, row
 
 
 class ScoresPage(Page):
     def __init__(self, inspection: Inspection) -> None:
         super().__init__(inspection)
         self.headline = Grid("Scores", ("Score", "Run", "95% interval", "Baseline"), fitted=True)
-        self.remark, self.notes = label("", "dim", wrap=True), label("", "dim", wrap=True)
+        self.remark, self.notes = label("", "dim", wrap=True), Remark("dim")
         self.errors = button("Show all errors", inspection.show_errors, "list-bullets")
         headings = ("Intent", "Precision", "Recall", "F", "Support")
         self.intents = Grid("Scores by intent", headings, self._show_intent)
@@ -33,7 +33,6 @@ class ScoresPage(Page):
         )
         notes = self.session.run.log.notes if self.session.run else []
         self.notes.setText("\n".join(notes[:3]))
-        self.notes.setVisible(bool(notes))
         wrong = int(evaluation.wrong.sum())
         self.errors.setText(f"Show {'all ' * (wrong > 1)}{count(wrong, 'error')}")
         self.errors.setEnabled(wrong > 0)

@@ -4,8 +4,8 @@ from intentlab.core.inspection.evaluation import Evaluation
 from intentlab.core.inspection.inspector import Answer
 from intentlab.core.inspection.tables import span
 from intentlab.core.store.snapshot import Ids
-from intentlab.gui.errors.grid import Cell, Grid
 from intentlab.gui.errors.inspection import Inspection, Page
+from intentlab.gui.grid import Cell, Grid
 from intentlab.gui.widgets import column, label
 
 

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QPlainTextEdit
 from intentlab.core.inspection.evaluation import Evaluation
 from intentlab.core.inspection.inspector import Answer, Trial
 from intentlab.core.training.predictor import trained_speakers
-from intentlab.gui.errors.grid import Grid
 from intentlab.gui.errors.inspection import Inspection, Page
-from intentlab.gui.errors.verdict import Verdict, named, scrolling
-from intentlab.gui.widgets import column, label
+from intentlab.gui.errors.verdict import Verdict, named
+from intentlab.gui.grid import Grid
+from intentlab.gui.widgets import Remark, column, holder, scrolling
 
 _LINES = 4  # that the box shows
 
@@ -18,14 +18,14 @@ class TrialPage(Page):
         super().__init__(inspection)
         self.box = QPlainTextEdit(tabChangesFocus=True)
         self.box.setAccessibleName("Text to try")
-        self.box.setFixedHeight(_LINES * self.fontMetrics().lineSpacing() + 14)
+        self.box.setProperty("role", "field")
+        self.box.setFixedHeight(_LINES * self.fontMetrics().lineSpacing() + 22)
         self.box.textChanged.connect(self._ask)
-        self.status = label("", "dim", wrap=True)
+        self.status = Remark("dim")
         self.lines = Grid("Each line", ("Line", "Intent", "Confidence"), wide=2, fitted=True)
         self.verdict = Verdict(inspection)
-        results = scrolling(self.status, self.lines, self.verdict)
+        results = scrolling(holder(column(self.status, self.lines, self.verdict, None)))
         self.setLayout(column(self.box, results, grow=results))
-        self.setFocusProxy(self.box)
 
     def fill(self, evaluation: Evaluation) -> None:
         speakers = trained_speakers(self.session.project, self.inspection.run)
@@ -48,7 +48,6 @@ class TrialPage(Page):
 
     def _show(self, trial: Trial | None, status: str) -> None:
         self.status.setText(status)
-        self.status.setVisible(bool(status))
         self.verdict.setVisible(trial is not None)
         self.lines.setVisible(trial is not None and len(trial.lines) > 1)
         if trial is not None:

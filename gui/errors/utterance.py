@@ -7,14 +7,13 @@ from intentlab.core.inspection.evaluation import Evaluation
 from intentlab.core.inspection.inspector import Answer
 from intentlab.core.store import utterances
 from intentlab.core.store.snapshot import NO_SPLIT, TEST, TRAIN, VAL
-from intentlab.gui.errors.grid import Named, labelled_texts
 from intentlab.gui.errors.inspection import Inspection, Page
-from intentlab.gui.errors.verdict import Verdict, scrolling
-from intentlab.gui.widgets import button, column, label, row
+from intentlab.gui.errors.verdict import Verdict
+from intentlab.gui.grid import Named, labelled_texts
+from intentlab.gui.widgets import button, column, holder, label, row, scrolling
 
 _REST = 60  # ms that the selection stays put before this follows, so that keys never wait
 _AROUND = 2  # utterances of context shown on either side
-_PLAY = "play"  # the timeline's action
 _PARTS = {
     TEST: "Held out from this run",
     VAL: "A validation utterance of this run",
@@ -28,11 +27,11 @@ class UtterancePage(Page):
     def __init__(self, inspection: Inspection) -> None:
         super().__init__(inspection)
         self.standing = label("", "dim", wrap=True)
-        self.play = button("Play", lambda: self.session.actions.run(_PLAY), "play")
+        self.play = button("Play", lambda: self.session.actions.run("replay"), "play")
         self.verdict = Verdict(inspection)
         self.context = labelled_texts("Context", None, fitted=True)
         top = row(self.standing, self.play, grow=self.standing)
-        self.setLayout(column(scrolling(top, self.verdict, self.context)))
+        self.setLayout(column(scrolling(holder(column(top, self.verdict, self.context, None)))))
         self.context.hide()
         self._utterance, self._remark = 0, ""
         rest = QTimer(self, singleShot=True, interval=_REST)
@@ -70,7 +69,8 @@ class UtterancePage(Page):
             standing += f", when it was labelled {known[then].name}"
         self.standing.setText(f"{standing}.")
         self._remark = _FINAL_MODEL if predictions.folds is not None and then else ""
-        stored = predictions.ranked(current.id)
+        reworded = predictions.outdated(np.array([current.id]), [current.text])[0]
+        stored = [] if reworded else predictions.ranked(current.id)
         self._ranked = [(known[each].name, chance) for each, chance in stored if each in known]
         self.verdict.show_ranked(self._ranked)
         if before != current.id:

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from intentlab.core.inspection.evaluation import DELETED_COLOUR
 from intentlab.core.inspection.explanation import Explanation
 from intentlab.core.inspection.inspector import Answer
 from intentlab.core.inspection.tables import percent
-from intentlab.gui.errors.grid import Grid, Named, labelled_texts
 from intentlab.gui.errors.inspection import Inspection
+from intentlab.gui.grid import Grid, Named, labelled_texts
 from intentlab.gui.theme import theme
-from intentlab.gui.widgets import Item, Line, column, holder, label
+from intentlab.gui.widgets import Line, column, label
 
 _FULL_WEIGHT = 1.5  # log-odds; where no word weighs this much, none gets the full shade
 _SHOWN = 3  # likeliest intents
@@ -26,22 +26,12 @@ def named(inspection: Inspection, name: str) -> Named:
     return Named(name, next((each.colour for each in known if each.name == name), DELETED_COLOUR))
 
 
-def scrolling(*items: Item) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setFrameShape(QScrollArea.Shape.NoFrame)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(holder(column(*items, None)))
-    return area
-
-
 class Words(QLabel):
     """A text with each word shaded by its weight. The text itself is always escaped."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True, margin=8)
         self.setProperty("role", "card")
-        self.setAccessibleName("The words that drove the decision")
         self.setMinimumWidth(1)
         self.explanation: Explanation | None = None
         theme.changed.connect(self._draw)
@@ -84,8 +74,8 @@ class Verdict(QWidget):
 
     def show_words(self, explanation: Explanation | None, remark: str = "") -> None:
         self.words.display(explanation)
-        against = f"Words for (green) and against (red) {explanation.label}" if explanation else ""
-        self.heading.setText(against or "Words for and against")
+        intent = f"“{explanation.label}”" if explanation else "the answer"
+        self.heading.setText(f"Words for {intent} (green) and against (underlined)")
         if explanation is not None and explanation.parts:
             top = max(explanation.parts, key=lambda part: part.weight)
             if top.weight > 0:

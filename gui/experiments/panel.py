@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from intentlab.core.exceptions import explain
 from intentlab.core.experiments.figures import Figure, figures
@@ -22,14 +22,18 @@ from intentlab.gui.session import Session
 from intentlab.gui.train.downloads import after_asking
 from intentlab.gui.widgets import (
     GAP,
+    DropDown,
     Empty,
     Line,
+    Remark,
     button,
     column,
     holder,
     icon_button,
     label,
+    menu_button,
     row,
+    stack,
     tip,
 )
 
@@ -44,21 +48,19 @@ class ExperimentPanel(QWidget):
         self.results: Results | None = None
         self._figures: list[Figure] = []
 
-        self.choice = _chooser("Experiment")
+        self.choice = DropDown("Experiment")
         for name in presets():
             self.choice.addItem(name, name)
         self.choice.setCurrentText("topic-paper")
         self.open_button = icon_button("folder-open", "Open an experiment file", self._browse)
         self.again_button = icon_button("arrow-counter-clockwise", "Start afresh", self._ask_afresh)
-        self.save_button = button("Save", lambda: None, "floppy-disk")
-        menu = QMenu(self.save_button)
+        self.save_button = menu_button("Save", "floppy-disk")
         for ending, title in _FILES.items():
-            menu.addAction(f"{title}…", partial(self._ask_where, ending))
-        self.save_button.setMenu(menu)
+            self.save_button.menu().addAction(f"{title}…", partial(self._ask_where, ending))
         self.run_button = button("Run", self._run_or_stop, primary=True)
-        self.about, self.problem = label("", "dim", wrap=True), label("", "bad", wrap=True)
+        self.about, self.problem = label("", "dim", wrap=True), Remark("bad")
 
-        self.table, self.overlay, self.figure = ScoreTable(), Overlay(), _chooser("Curves shown")
+        self.table, self.overlay, self.figure = ScoreTable(), Overlay(), DropDown("Curves shown")
         self.status, self.notes = label("", "dim", wrap=True), Line("", "dim")
         self._curves = holder(column(self.figure, self.overlay, grow=self.overlay))
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -68,9 +70,7 @@ class ExperimentPanel(QWidget):
         split.setHandleWidth(GAP)
         split.setStyleSheet("QSplitter::handle { background: transparent; }")
         self._empty = Empty("Compare models in one go", "")
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self._empty)
-        self._pages.addWidget(split)
+        self._pages = stack(self._empty, split)
         buttons = self.open_button, self.again_button, self.save_button, self.run_button
         top = row(self.choice, *buttons, grow=self.choice)
         parts = top, self.about, self.problem, self._pages
@@ -85,7 +85,7 @@ class ExperimentPanel(QWidget):
     def open_file(self, path: Path) -> None:
         if self.choice.findData(str(path)) < 0:
             self.choice.addItem(path.name, str(path))
-        self.choice.setCurrentIndex(self.choice.findData(str(path)))
+        self.choice.show_value(str(path))
         self._show_chosen()
 
     def _read(self) -> Experiment | None:
@@ -95,10 +95,10 @@ class ExperimentPanel(QWidget):
         except Exception as error:
             if (sentence := explain(error)) is None:
                 raise
-            self._complain(sentence)
+            self.problem.setText(sentence)
             self.about.clear()
             return None
-        self._complain("")
+        self.problem.setText("")
         self.about.setText(experiment.settings.description or experiment.title)
         self._empty.text.setText(
             f"Run trains {count(len(experiment.variants), 'model')}, and fills a table of test"
@@ -106,10 +106,6 @@ class ExperimentPanel(QWidget):
             " own, open a TOML file."
         )
         return experiment
-
-    def _complain(self, sentence: str) -> None:
-        self.problem.setText(sentence)
-        self.problem.setVisible(bool(sentence))
 
     def _show_chosen(self) -> None:
         experiment = self._read()
@@ -136,7 +132,7 @@ class ExperimentPanel(QWidget):
         function = partial(run_experiment, self._session.folder, experiment, fresh=fresh)
         self.job = self._session.jobs.start(f"Experiment {experiment.name}", function)
         self.job.partial.connect(self._show)
-        self.job.failed.connect(lambda failed: self._complain(failed.message))
+        self.job.failed.connect(lambda failed: self.problem.setText(failed.message))
         self.job.ended.connect(self._ended)
         self._describe()
 
@@ -205,11 +201,3 @@ class ExperimentPanel(QWidget):
     def _save(self, results: Results, path: Path) -> None:
         if self._session.attempt(partial(write_results, results, path)):
             self._session.tell(f"Saved {path.name}.")
-
-
-def _chooser(name: str) -> QComboBox:
-    box = QComboBox(minimumContentsLength=10)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.setAccessibleName(name)
-    return box

@@ -37,6 +37,7 @@ class ScoreTable(QTableWidget):
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
+        header.setStretchLastSection(True)
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
 
@@ -83,5 +84,6 @@ class Overlay(Plot):
             x, y = map(list, zip(*line.points, strict=True))
             # Qt draws wider antialiased lines many times more slowly.
             pen = pg.mkPen(colour, width=2 if line.row in picked else 1, style=style)
-            self.plot(x, y, pen=pen, symbol="o" if len(x) == 1 else None, symbolBrush=colour)
+            symbol = "o" if len(x) == 1 else None
+            self.plot(x, y, name=plain(line.label), pen=pen, symbol=symbol, symbolBrush=colour)
         self.setYRange(*figure.accuracy_range(), padding=0)

@@ -9,9 +9,8 @@ from intentlab.core.store.utterances import Utterance
 from intentlab.gui.labelling.table_model import Column, Index, UtteranceModel
 from intentlab.gui.session import Session
 from intentlab.gui.theme import icon, theme
+from intentlab.gui.widgets import LEFT, RIGHT
 
-_LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-_RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 _PAD = 7
 
 
@@ -50,13 +49,13 @@ class Cells(QStyledItemDelegate):
                 text, Qt.TextElideMode.ElideRight, inner.width()
             )
             painter.setPen(colours.text if column == Column.TEXT else colours.dim)
-            painter.drawText(inner, _LEFT, shown)
+            painter.drawText(inner, LEFT, shown)
 
     def _marks(self, painter: QPainter, room: QRect, utterance: Utterance) -> None:
         """Draw the split and the flag at the right, and take their width from `room`."""
         if utterance.split in ("val", "test"):
             painter.setPen(theme.colours.dim)
-            painter.drawText(room, _RIGHT, utterance.split)
+            painter.drawText(room, RIGHT, utterance.split)
             room.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(utterance.split) - _PAD, 0)
         if utterance.note is not None:
             self._flag.paint(painter, QRect(room.right() - 14, room.center().y() - 6, 14, 14))
@@ -66,7 +65,7 @@ class Cells(QStyledItemDelegate):
         if (intent := self._session.snapshot.intents.get(utterance.intent or 0)) is None:
             if self._session.snapshot.unsettled[utterance.id]:
                 painter.setPen(theme.colours.bad)
-                painter.drawText(room, _LEFT, "unsettled")
+                painter.drawText(room, LEFT, "unsettled")
             return
         metrics = painter.fontMetrics()
         name = fitted_name(intent, metrics, room.width() - 2 * _PAD)
@@ -79,7 +78,7 @@ class Cells(QStyledItemDelegate):
         painter.setBrush(fill)
         painter.drawRoundedRect(pill, 5, 5)
         painter.setPen(theme.colours.text)
-        painter.drawText(pill.adjusted(_PAD, 0, _PAD, 0), _LEFT, name)
+        painter.drawText(pill.adjusted(_PAD, 0, _PAD, 0), LEFT, name)
 
     def _guess(self, painter: QPainter, room: QRect, utterance: Utterance) -> None:
         guess = self._model.guess(utterance.id)
@@ -89,5 +88,5 @@ class Cells(QStyledItemDelegate):
         metrics, sign = painter.fontMetrics(), "≠ " * wrong
         width = room.width() - metrics.horizontalAdvance(f"{sign} 100%")
         painter.setPen(theme.colours.bad if wrong else theme.colours.dim)
-        painter.drawText(room, _LEFT, sign + fitted_name(intent, metrics, width))
-        painter.drawText(room, _RIGHT, f"{guess[1]:.0%}")
+        painter.drawText(room, LEFT, sign + fitted_name(intent, metrics, width))
+        painter.drawText(room, RIGHT, f"{guess[1]:.0%}")

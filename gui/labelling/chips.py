@@ -1,7 +1,7 @@
 """The numbered suggestions under the current utterance."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QAccessible, QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from intentlab.core.wording import some
@@ -9,10 +9,10 @@ from intentlab.gui.labelling.cells import fitted_name
 from intentlab.gui.labelling.labeller import Labeller
 from intentlab.gui.session import Session
 from intentlab.gui.theme import theme
+from intentlab.gui.widgets import LEFT, announce
 
 _PAD = 8
-_LONGEST = 190  # pixels for a name
-_LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+_LONGEST = 190  # pixels for a name, or more where there is room
 
 
 class Chips(QWidget):
@@ -24,7 +24,15 @@ class Chips(QWidget):
         self._places: list[QRect] = []
         self.setAccessibleName("Suggestions")
         self.setFixedHeight(self.fontMetrics().height() + 12)
-        labeller.offer_changed.connect(self.update)
+        labeller.offer_changed.connect(self._show)
+
+    def _show(self) -> None:
+        self.update()
+        if QAccessible.isActive():
+            known = self._session.snapshot.intents
+            offered = enumerate(self._labeller.offered, 1)
+            said = (f"{n} {known[each].name} {p:.0%}" for n, (each, p) in offered if each in known)
+            announce(self, ", ".join(said))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for number, place in enumerate(self._places, 1):
@@ -35,20 +43,20 @@ class Chips(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, metrics = theme.colours, self.fontMetrics()
         self._places = []
-        left = 0
+        left, longest = 0, max(_LONGEST, self.width() * 2 // 5)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if not self._labeller.offered:
                 painter.setPen(colours.dim)
                 hint = metrics.elidedText(self._hint(), Qt.TextElideMode.ElideRight, self.width())
-                painter.drawText(self.rect(), _LEFT, hint)
+                painter.drawText(self.rect(), LEFT, hint)
             for number, (chosen, chance) in enumerate(self._labeller.offered, 1):
                 if (intent := self._session.snapshot.intents.get(chosen)) is None:
                     break
                 voters = self._labeller.votes.get(chosen)
                 parts = (
                     (str(number), colours.accent),
-                    (fitted_name(intent, metrics, _LONGEST), colours.text),
+                    (fitted_name(intent, metrics, longest), colours.text),
                     (some(voters, 2)[:40] if voters else f"{chance:.0%}", colours.dim),
                 )
                 width = sum(metrics.horizontalAdvance(text) + _PAD for text, _ in parts) + _PAD
@@ -61,7 +69,7 @@ class Chips(QWidget):
                 for text, colour in parts:
                     left += _PAD
                     painter.setPen(colour)
-                    painter.drawText(QRect(left, 0, width, self.height()), _LEFT, text)
+                    painter.drawText(QRect(left, 0, width, self.height()), LEFT, text)
                     left += metrics.horizontalAdvance(text)
                 left += _PAD + 6
 

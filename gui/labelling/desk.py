@@ -10,6 +10,7 @@ from intentlab.gui.labelling.keys import Keys
 from intentlab.gui.labelling.labeller import Labeller
 from intentlab.gui.labelling.table import UtteranceTable
 from intentlab.gui.session import Session
+from intentlab.gui.speech.activity import activity_of
 from intentlab.gui.widgets import GAP, Empty, button, column, holder
 
 
@@ -18,6 +19,7 @@ class Desk(QWidget):
         super().__init__()
         self._session = session
         self._pages = QStackedWidget()
+        self._activity = activity_of(session)
         self.table = UtteranceTable(session)
         self.labeller = Labeller(session, self._pages)
         self.card = Card(session, self.labeller)
@@ -34,19 +36,25 @@ class Desk(QWidget):
             "Try fewer words or filters.",
             button("Show all", session.listing.show_all),
         )
-        for page in (self.table, self._no_rows, self._no_match):
+        self._listening = Empty(
+            "Transcribing…", "The first utterances appear here as soon as they are heard."
+        )
+        for page in (self.table, self._no_rows, self._no_match, self._listening):
             self._pages.addWidget(page)
         self._top = holder(column(self.card, self.filters, margin=GAP))
         layout = column(self._top, self._pages, grow=self._pages)
         layout.setSpacing(0)
         self.setLayout(layout)
-        self.setFocusProxy(self.table)
         Keys(session, self.labeller, self.table)
         self.card.text.edit_ended.connect(self.table.setFocus)
         self.filters.done.connect(self.table.setFocus)
-        session.listing.changed.connect(self._choose_page)
+        for signal in (session.listing.changed, self._activity.changed):
+            signal.connect(self._choose_page)
         self._choose_page()
         self._add_actions()
+
+    def take_keys(self) -> None:
+        (self._pages.currentWidget() or self.table).setFocus()
 
     def _add_actions(self) -> None:
         session, labeller = self._session, self.labeller
@@ -95,7 +103,8 @@ class Desk(QWidget):
 
     def _choose_page(self) -> None:
         has_rows, listed = len(self._session.snapshot.ids), len(self._session.listing.ids)
-        page = self.table if listed else self._no_match if has_rows else self._no_rows
+        nothing = self._listening if self._activity.sources else self._no_rows
+        page = self.table if listed else self._no_match if has_rows else nothing
         self._top.setVisible(bool(has_rows))
         if page is not self._pages.currentWidget():
             typing = self.window().focusWidget() is self.filters.search

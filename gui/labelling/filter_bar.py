@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from intentlab.core.store.filters import STATES
 from intentlab.core.wording import count
 from intentlab.gui.session import Session
 from intentlab.gui.theme import icon
-from intentlab.gui.widgets import button, column, holder, label, literal, row
+from intentlab.gui.widgets import DropDown, button, column, holder, label, literal, row, set_hint
 
 _SPLITS = {"any": "Any split", "train": "Train", "val": "Validation", "test": "Test"}
 
@@ -35,7 +35,7 @@ class FilterBar(QWidget):
             "intent": button("", lambda: listing.narrow(intent=None), "x"),
         }
         for tag in self._tags.values():
-            tag.setToolTip("Remove this filter")
+            set_hint(tag, "Remove this filter")
         self._tag_row = holder(row(label("Showing", "dim"), *self._tags.values(), None))
         fields = row(self.search, self.state, self.split, self._count, grow=self.search)
         self.setLayout(column(fields, self._tag_row))
@@ -43,14 +43,9 @@ class FilterBar(QWidget):
         session.settled.connect(self._show)
         self._show()
 
-    def _choice(self, field: str, titles: Mapping[str, str]) -> QComboBox:
-        box = QComboBox()
-        box.setAccessibleName(f"Filter by {field}")
-        box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for value, title in titles.items():
-            box.addItem(title, value)
-        box.activated.connect(lambda: self._session.listing.narrow(**{field: box.currentData()}))
-        return box
+    def _choice(self, field: str, titles: Mapping[str, str]) -> DropDown:
+        narrow = self._session.listing.narrow
+        return DropDown(f"Filter by {field}", titles, lambda value: narrow(**{field: value}))
 
     def _search(self, query: str) -> None:
         if query != self._session.listing.filter.query:
@@ -65,8 +60,8 @@ class FilterBar(QWidget):
         chosen = listing.filter
         if self.search.text() != chosen.query:
             self.search.setText(chosen.query)
-        self.state.setCurrentIndex(self.state.findData(chosen.state))
-        self.split.setCurrentIndex(self.split.findData(chosen.split))
+        self.state.show_value(chosen.state)
+        self.split.show_value(chosen.split)
         self._count.setText(count(len(listing.ids), "row"))
         names = {
             "scope": listing.scope.title if listing.scope else "",

@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from intentlab.gui.chooser import ENTER
 from intentlab.gui.labelling.labeller import Labeller
 from intentlab.gui.labelling.table import UtteranceTable
 from intentlab.gui.session import Session
+from intentlab.gui.steering import ENTER, Steered
 
 # What each key would type on a US keyboard, by X11 or Wayland key code and by macOS virtual key.
 _EVDEV = {
@@ -36,6 +36,7 @@ _MACOS = dict(enumerate("asdfhgzxcv bqweryt123465=97-80]ou[ip lj'k;\\,/nm."))
 _WINDOWS = {ord(character): character.lower() for character in "123456789"} | {0xBF: "/"}
 _WINDOWS |= {code: chr(code).lower() for code in range(ord("A"), ord("Z") + 1)}
 
+_STEERING = QAbstractItemView | QAbstractSlider | QTabBar | QComboBox | Steered
 _REPEATING = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Plus, Qt.Key.Key_Minus)
 _SHIFT = Qt.KeyboardModifier.ShiftModifier
 _HARMLESS = _SHIFT | Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.GroupSwitchModifier
@@ -75,20 +76,18 @@ class Keys(QObject):
             if event.key() == Qt.Key.Key_Escape:
                 self._table.setFocus()
             return False
+        if focus is not None and watched is not focus:
+            return False  # such as the Enter that has just handed the focus to the table
         if isinstance(focus, QAbstractButton) and event.key() in (Qt.Key.Key_Space, *ENTER):
             focus.click()
             return True
-        steers_itself = isinstance(focus, QAbstractItemView | QAbstractSlider | QTabBar | QComboBox)
-        if event.key() in UtteranceTable.MOVES:
-            return (focus is self._table or not steers_itself) and self._table.move_by_key(event)
-        if focus is not self._table and steers_itself and not event.text().strip().isalnum():
-            # Enter, Delete and the side arrows mean something else in a list of intents or runs.
+        if focus is not self._table and isinstance(focus, _STEERING):
             if event.key() == Qt.Key.Key_Escape:
                 self._table.setFocus()
-            if event.key() not in (Qt.Key.Key_Slash, Qt.Key.Key_Space) or isinstance(
-                focus, QComboBox
-            ):
+            if _keeps(focus, event):
                 return False
+        elif event.key() in UtteranceTable.MOVES:
+            return self._table.move_by_key(event)
         return self._act(event)
 
     def _act(self, event: QKeyEvent) -> bool:
@@ -113,6 +112,17 @@ class Keys(QObject):
         else:
             self._labeller.type_letter(text, *([] if text.isascii() else [placed]))
         return True
+
+
+def _keeps(view: object, event: QKeyEvent) -> bool:
+    """Enter, Delete and the arrows mean something else in a list or a plot."""
+    if isinstance(view, QComboBox):  # where a letter goes to the choice that starts with it
+        return True
+    if event.key() == Qt.Key.Key_Space:  # which plays, unless it is needed for choosing
+        modes = QAbstractItemView.SelectionMode
+        several = (modes.MultiSelection, modes.ExtendedSelection)
+        return isinstance(view, QAbstractItemView) and view.selectionMode() in several
+    return event.key() != Qt.Key.Key_Slash and not event.text().isalnum()
 
 
 def _is_editor(widget: QWidget) -> bool:

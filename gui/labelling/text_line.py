@@ -1,7 +1,7 @@
 """The current utterance's text, with its spoken and doubtful words. It is its own editor."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFocusEvent,
@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QFrame, QMenu, QPlainTextEdit
 
 from intentlab.core.store import history, segments, utterances
 from intentlab.core.store.project import Project
-from intentlab.gui.chooser import ENTER
 from intentlab.gui.session import Session
+from intentlab.gui.steering import ENTER
 from intentlab.gui.timeline.playhead import playhead_of
 from intentlab.gui.timeline.word_marks import WordMarks, index_of
 from intentlab.gui.widgets import GAP, label, literal, tip
@@ -46,11 +46,13 @@ class TextLine(QPlainTextEdit):
         self.setAccessibleName("Current utterance")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setTabChangesFocus(True)
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 1.35)
-        self.setFont(font)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._plain, self._large = self.font(), self.font()
+        self._large.setPointSizeF(self._plain.pointSizeF() * 1.35)
+        self.setFont(self._large)
         self.document().setDocumentMargin(1)
-        self.setFixedHeight(self.fontMetrics().lineSpacing() * _LINES + 10)
+        self._metrics = self.fontMetrics()
+        self.setFixedHeight(self._metrics.lineSpacing() * _LINES + 8)
         self._set_editing(False)
 
     def show_utterance(self, utterance: utterances.Utterance | None) -> None:
@@ -70,6 +72,7 @@ class TextLine(QPlainTextEdit):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._place_heard()
+        self._choose_font()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -149,17 +152,20 @@ class TextLine(QPlainTextEdit):
     def _split(self, utterance: int, text: str | None, place: int) -> None:
         """Split before `place`, in one step with the correction to `text`, if there is one."""
 
-        def split(project: Project) -> None:
+        def split(project: Project) -> int:
             with history.edit(project, "Split an utterance"):
                 if text is not None:
                     segments.correct(project, utterance, text)
                 trimmed = len(text) - len(text.lstrip()) if text else 0
-                second = segments.split_at_word(project, utterance, place - trimmed)
+                return segments.split_at_word(project, utterance, place - trimmed)
+
+        def split_and_show() -> None:
+            second = self._session.store(split)
             self._end_edit(keep=False)
             self._session.sync()
             self._session.listing.reveal(np.array([second]))
 
-        self._session.edit(split)
+        self._session.attempt(split_and_show)
 
     def _fill(self) -> None:
         shown = self.utterance
@@ -173,6 +179,16 @@ class TextLine(QPlainTextEdit):
             self.heard.setToolTip(tip(heard))
             self.heard.setVisible(bool(heard))
             self._place_heard()
+        self._choose_font()
+
+    def _choose_font(self) -> None:
+        """A text that would not fit is written smaller, since all of it decides its label."""
+        text = self.utterance.text[:500] if self.utterance else ""
+        room = QRect(0, 0, self.width() - self.viewportMargins().right() - GAP, 0)
+        needed = self._metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
+        font = self._large if needed <= self.height() else self._plain
+        if font.pointSizeF() != self.font().pointSizeF():
+            self.setFont(font)
 
     def _place_heard(self) -> None:
         width = int(self.width() * _HEARD) if self.heard.text() else 0

@@ -41,7 +41,7 @@ class AcceptDialog(Dialog):
         slider = QSlider(Qt.Orientation.Horizontal)
         slider.setRange(self.least.minimum(), self.least.maximum())
         slider.setValue(self.least.value())
-        slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        slider.setAccessibleName(self.least.accessibleName())
         self.outcome = label(role="title")
         self.errors = label()
         self._look = button("List them first, least sure on top", self._list, "list")
@@ -65,6 +65,8 @@ class AcceptDialog(Dialog):
         slider.valueChanged.connect(self.least.setValue)
         self.least.valueChanged.connect(slider.setValue)
         self.least.valueChanged.connect(self._show)
+        self.least.setFocus()
+        self.least.selectAll()
         self._show()
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea
 
 from intentlab.core.wording import count
 from intentlab.gui.learning.live import Live
@@ -12,7 +12,7 @@ from intentlab.gui.learning.review import Review
 from intentlab.gui.learning.status import LearnerStatus
 from intentlab.gui.session import Session
 from intentlab.gui.theme import dot, icon
-from intentlab.gui.widgets import Line, column, holder, label, row, tip
+from intentlab.gui.widgets import Button, Line, column, holder, label, row, set_hint, tick_box, tip
 
 _PURPOSES = {
     "useful": "Lists the rows that would teach the model most, and keeps up as it learns.",
@@ -38,10 +38,9 @@ class LabelPanel(QScrollArea):
         self.buttons = {name: _action_button(session, name) for name in _PURPOSES}
         self.buttons["useful"].setCheckable(True)
         self.found = label(role="dim", wrap=True)
-        self.with_test = QCheckBox("Check test rows too")
-        self.with_test.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.with_test.setToolTip(
-            tip("Mending only the test labels that a model disputes flatters its score.")
+        self.with_test = tick_box(
+            "Check test rows too",
+            "Mending only the test labels that a model disputes flatters its score.",
         )
         self.with_test.toggled.connect(lambda on: setattr(review, "with_test", on))
         self.card = _DoubtCard(session, review)
@@ -109,12 +108,11 @@ class _DoubtCard(QFrame):
             choice.setIcon(dot(intents[intent].colour))
 
 
-class _KeyButton(QPushButton):
+class _KeyButton(Button):
     """A wide button with its key on the right. A long title is cut short."""
 
     def __init__(self, keys: str, clicked: Callable[[], object]) -> None:
         super().__init__()
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setStyleSheet("QPushButton { text-align: left; padding: 7px 10px; }")
         self.title = Line()
         layout = row(self.title, label(keys, "dim"), grow=self.title)
@@ -133,5 +131,5 @@ def _action_button(session: Session, name: str) -> QPushButton:
     widget = _KeyButton(action.shown_keys, partial(session.actions.run, name))
     widget.name(action.title)
     widget.setIcon(icon(action.icon))
-    widget.setToolTip(tip(_PURPOSES[name]))
+    set_hint(widget, _PURPOSES[name])
     return widget

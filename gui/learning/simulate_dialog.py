@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtWidgets import QDialog, QSpinBox
 
 from intentlab.core.jobs import Note, Point, Progress
@@ -11,9 +10,8 @@ from intentlab.core.learning.simulate import TITLES, Curves, saving, simulate, w
 from intentlab.core.store.snapshot import TEST
 from intentlab.gui.dialogs import ask_save
 from intentlab.gui.jobs import Job
-from intentlab.gui.plots import Plot
+from intentlab.gui.plots import Plot, series_pen
 from intentlab.gui.session import Session
-from intentlab.gui.theme import SERIES
 from intentlab.gui.widgets import button, column, label, row
 
 _PURPOSE = (
@@ -51,8 +49,8 @@ class SimulateDialog(QDialog):
         self.plot.setRange(xRange=(0, self.budget.value()), yRange=(0, 100))
         self.plot.restyle()
         self.lines = {
-            name: self.plot.plot(name=title, pen=pg.mkPen(colour, width=2))
-            for (name, title), colour in zip(TITLES.items(), SERIES, strict=False)
+            name: self.plot.plot(name=title, pen=series_pen(number, 2))
+            for number, (name, title) in enumerate(TITLES.items())
         }
         fields = (label("Labels to spend"), self.budget, label("Seed"), self.seed)
         controls = row(*fields, self.start, None, self._save)

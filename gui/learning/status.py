@@ -8,15 +8,16 @@ from intentlab.core.wording import count
 from intentlab.gui.faults import show_failure
 from intentlab.gui.learning.live import Live
 from intentlab.gui.session import Session
-from intentlab.gui.widgets import button, column, label, row
+from intentlab.gui.widgets import Remark, button, column, label, row
 
 
 class LearnerStatus(QWidget):
     def __init__(self, session: Session, live: Live) -> None:
         super().__init__()
         self._session, self._live = session, live
-        self.summary, self.basis = label(wrap=True), label(role="dim", wrap=True)
+        self.summary, self.basis = label(wrap=True), Remark("dim")
         self._bar = QProgressBar(textVisible=False, maximum=100)
+        self._bar.setAccessibleName("Progress of the encoder")
         self.restart = button("Start again", live.restart, "arrow-clockwise")
         self.question = label(wrap=True)
         self.download = button("Download", live.start_download, primary=True)
@@ -51,7 +52,6 @@ class LearnerStatus(QWidget):
             self.summary.setText(_summary(status) if status else "Reading the project…")
             self.basis.setText(_basis(status) if status else "")
         self.restart.setVisible(live.failure is not None)
-        self.basis.setVisible(bool(self.basis.text()))
 
         done = status.embedding if status and not live.failure else None
         if live.download is not None:

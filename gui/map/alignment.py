@@ -4,12 +4,12 @@ from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from intentlab.core.projection.alignment import Alignment, align_words, series
 from intentlab.core.wording import count
 from intentlab.gui.theme import theme
-from intentlab.gui.widgets import GAP, Line, column
+from intentlab.gui.widgets import GAP, Line, column, scrolling
 
 _SMALLEST = 0.72  # words shrink this far to fit, and then scroll
 _MOST_WORDS = 400  # a longer pair would hold up the window, and nobody would read it
@@ -19,11 +19,8 @@ class AlignmentView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.title, self.warping = Line(role="heading"), _Warping()
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller = scrolling(self.warping)
         scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(self.warping)
         self.setLayout(column(self.title, scroller, grow=scroller))
 
     def compare(self, first: str, second: str, language: str, window: int) -> None:

@@ -1,4 +1,4 @@
-"""The scatter, and what the mouse does on it.
+"""The scatter, and what the mouse and the keys do on it.
 
 The points are painted once into a picture. A key press or a moving pointer only copies that.
 """
@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
+    QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
@@ -24,24 +25,30 @@ from intentlab.core.map.names import Name
 from intentlab.core.map.scene import Scene
 from intentlab.core.training.rows import Indexes
 from intentlab.gui.map import drawing
-from intentlab.gui.map.markers import stamp_markers, style_of
+from intentlab.gui.map.markers import Markers, stamp_markers, style_of
 from intentlab.gui.selection import Selection
+from intentlab.gui.steering import ENTER, ZOOMS, Steered, paint_focus, step_of
 from intentlab.gui.theme import theme
 
 _REACH = 9  # pixels from a point within which the pointer means it
 _REST = 200  # ms without a pan or zoom, after which the names are arranged again
 _NOTCH = 1.25  # the zoom of one step of the wheel
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+_PAN = 40  # pixels for an arrow key
+KEYS = "Arrows pan, + and - zoom, Home shows all, Enter selects what is in view."
 
 
-class Canvas(QWidget):
+class Canvas(QWidget, Steered):
     hovered = Signal(object, QPointF)  # the ids at the pointer, topmost first; perhaps none
     clicked = Signal(object, bool)  # the same, and whether to add to the selection
     lassoed = Signal(object, bool)
+    focused = Signal()  # or no longer
 
     def __init__(self, selection: Selection) -> None:
         super().__init__()
         self.setAccessibleName("Map of the utterances")
+        self.setAccessibleDescription(KEYS)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(240, 160)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -113,6 +120,20 @@ class Canvas(QWidget):
                 fill.setAlphaF(0.15)
                 painter.setBrush(fill)
                 painter.drawPolygon(QPolygonF(self._trail), Qt.FillRule.WindingFill)
+        paint_focus(self)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := step_of(event):
+            self._steer(self.view.panned(-_PAN * step[1], -_PAN * step[0]))
+        elif event.key() in ZOOMS:
+            self.zoom(ZOOMS[Qt.Key(event.key())])
+        elif event.key() == Qt.Key.Key_Home:
+            self.fit()
+        elif event.key() in ENTER:
+            caught = self.scene.lit & self.view.shows(self.pixels)
+            self.lassoed.emit(self.scene.ids[caught], bool(event.modifiers() & _ADDING))
+        else:
+            event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._trail, self._dragging = [event.position()], False
@@ -153,6 +174,8 @@ class Canvas(QWidget):
             self.zoom(1 + event.value(), event.position())
         elif event.type() == QEvent.Type.Leave:
             self._hover(None)
+        elif event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.focused.emit()
         return super().event(event)
 
     def _look(self, view: geometry.View) -> None:
@@ -193,8 +216,8 @@ class Canvas(QWidget):
                 drawn = geometry.topmost(view, self.pixels, selected, 2 * radius)
                 pixels, styles = self.pixels[:, drawn], tuple(map(style_of, scene.groups))
                 for colour, more in ((theme.colours.text, 3), (theme.colours.base, 1.5)):
-                    stamp_markers(painter, ((colour, "circle"),), drawn * 0, pixels, radius + more)
-                stamp_markers(painter, styles, scene.members[drawn], pixels, radius)
+                    stamp_markers(painter, Markers.dots(colour, pixels, radius + more))
+                stamp_markers(painter, Markers(styles, scene.members[drawn], pixels, radius))
             if self.named:
                 painter.setFont(drawing.small(self.font()))
                 if self._names is None:

@@ -1,18 +1,17 @@
-"""The choices above the map, and the line on its state below."""
+"""The choices above the map."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QProgressBar, QToolButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from intentlab.core.map.groups import COLOURINGS
 from intentlab.core.map.points import COMPONENTS, EMBEDDING, PROJECTIONS, Choice, Points
 from intentlab.core.projection import MAX_WINDOW
-from intentlab.core.wording import count, duration
-from intentlab.gui.map.feed import Feed
+from intentlab.core.wording import count
 from intentlab.gui.settings import settings
-from intentlab.gui.widgets import Line, column, icon_button, label, row, tip
+from intentlab.gui.widgets import DropDown, Line, column, label, row, tip
 
 
 class Controls(QWidget):
@@ -37,8 +36,6 @@ class Controls(QWidget):
         self._note.setMinimumHeight(self.across.sizeHint().height())
         buttons = row(*tools)
         buttons.setSpacing(0)
-        for tool in tools:
-            tool.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(
             column(
                 row(self.projection, label("by", "dim"), self.colouring, None, buttons),
@@ -74,53 +71,11 @@ class Controls(QWidget):
         self.choice_changed.emit()
 
 
-class StatusLine(QWidget):
-    """The job's progress while there is any, and otherwise `hint`."""
-
-    def __init__(self, feed: Feed) -> None:
-        super().__init__()
-        self._feed, self._hint = feed, ""
-        self.text = Line(role="dim")
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setFixedWidth(110)
-        self._bar.setAccessibleName("Progress of the map")
-        self.cancel = icon_button("x", "Stop computing the map", feed.cancel)
-        self.resume = icon_button("play", "Resume", lambda: feed.start(feed.choice))
-        for each in (self.cancel, self.resume):
-            each.setStyleSheet("padding: 0")
-            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setFixedHeight(self.cancel.sizeHint().height())
-        self.setLayout(row(self.text, self._bar, self.cancel, self.resume, grow=self.text))
-        feed.state_changed.connect(self._show)
-
-    def hint(self, text: str) -> None:
-        self._hint = text
-        self._show()
-
-    def _show(self) -> None:
-        job, progress, text = self._feed.job, self._feed.progress, self._hint
-        if job is None:
-            text = self._feed.problem or "Stopped: new utterances are not being placed."
-        elif progress is not None:
-            left = job.seconds_left()
-            text = progress.text + (f" · {duration(left)} left" if left else "…")
-            self._bar.setMaximum(1000 if progress.total else 0)
-            self._bar.setValue(int(1000 * progress.done / (progress.total or 1)))
-        self.text.setText(text)
-        self.text.setToolTip(tip(text))
-        self._bar.setVisible(progress is not None)
-        self.cancel.setVisible(progress is not None)
-        self.resume.setVisible(job is None)
-
-
-def _box(name: str, titles: Mapping[Any, str], remembered: str = "") -> QComboBox:
-    box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
-    box.setAccessibleName(name)
+def _box(name: str, titles: Mapping[Any, str], remembered: str = "") -> DropDown:
+    box = DropDown(name, titles)
+    box.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToContents)
     box.setToolTip(tip(name))
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.setMinimumWidth(70)
-    for value, title in titles.items():
-        box.addItem(title, value)
     if remembered:
         box.setCurrentIndex(max(0, box.findData(settings().value(remembered))))
         box.activated.connect(lambda: settings().setValue(remembered, box.currentData()))

@@ -11,7 +11,7 @@ from intentlab.core.map.geometry import View, topmost
 from intentlab.core.map.names import Name, arrange
 from intentlab.core.map.scene import Scene
 from intentlab.core.training.rows import Scores
-from intentlab.gui.map.markers import draw_marker, stamp_markers, style_of
+from intentlab.gui.map.markers import Markers, draw_marker, stamp_markers, style_of
 from intentlab.gui.theme import theme
 
 _RADII = 1.5, 4.0  # pixels
@@ -35,7 +35,7 @@ def draw_scene(
     scene: Scene,
     view: View,
     pixels: Scores,
-    draw: Callable[..., None] = stamp_markers,
+    draw: Callable[[QPainter, Markers], None] = stamp_markers,
 ) -> float:
     """Returns the radius of the markers."""
     colours = theme.colours
@@ -44,14 +44,14 @@ def draw_scene(
         painter.setPen(colours.hover)
         painter.drawLines([QLineF(x, 0, x, view.height), QLineF(0, y, view.width, y)])
     lit = int(np.count_nonzero(scene.lit))
-    small = radius_for(view, len(scene.ids))
+    least = radius_for(view, len(scene.ids))
     if lit < len(scene.ids):
-        dimmed = topmost(view, pixels, ~scene.lit, 1.5 * small)
-        draw(painter, ((colours.line, "circle"),), dimmed * 0, pixels[:, dimmed], small)
-    radius = min(radius_for(view, lit), 2 * small)
+        dimmed = topmost(view, pixels, ~scene.lit, 1.5 * least)
+        draw(painter, Markers.dots(colours.line, pixels[:, dimmed], least))
+    radius = min(radius_for(view, lit), 2 * least)
     drawn = topmost(view, pixels, scene.lit, 1.2 * radius)
     styles = tuple(map(style_of, scene.groups))
-    draw(painter, styles, scene.members[drawn], pixels[:, drawn], radius)
+    draw(painter, Markers(styles, scene.members[drawn], pixels[:, drawn], radius))
     return radius
 
 

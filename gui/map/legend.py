@@ -3,21 +3,22 @@
 from typing import Any
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate
 
 from intentlab.core.map.groups import Group
 from intentlab.gui.map.drawing import draw_entry
 from intentlab.gui.map.markers import style_of
+from intentlab.gui.steering import ENTER
 from intentlab.gui.theme import theme
-from intentlab.gui.widgets import tip
+from intentlab.gui.widgets import RIGHT, tip
 
 _UNCUT = 0.9  # the share of the names that a column makes room for
 
 
 class Legend(QListWidget):
     isolated_changed = Signal()
-    opened = Signal()  # by a double click: the isolated groups' utterances are wanted
+    opened = Signal()  # by a double click or Enter: the isolated groups' utterances are wanted
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,6 +55,15 @@ class Legend(QListWidget):
             if self.isolated != isolated:
                 self.isolated_changed.emit()
         self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER and (item := self.currentItem()):
+            item.setSelected(True)
+            self.opened.emit()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.clearSelection()
+        else:
+            super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         under = self.indexAt(event.position().toPoint())
@@ -100,10 +110,13 @@ class _Entries(QStyledItemDelegate):
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.colours.selected)
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(theme.colours.accent)
+            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         box, number = QRectF(option.rect).adjusted(2, 0, -8, 0), f"{members:,}"
         painter.setPen(theme.colours.dim)
-        painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, number)
+        painter.drawText(box, RIGHT, number)
         box.setWidth(box.width() - painter.fontMetrics().horizontalAdvance(number) - 4)
         draw_entry(painter, box, style_of(group), group.name)
         painter.restore()

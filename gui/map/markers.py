@@ -2,7 +2,7 @@
 
 import math
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import shiboken6
@@ -19,6 +19,17 @@ Style = tuple[str, str]  # a colour and a shape
 _REACH = 1.5  # of the widest shape, in radii
 _CONTRAST = 95  # in grey levels
 _SHEET_COLUMNS = 48
+
+
+class Markers(NamedTuple):
+    styles: tuple[Style, ...]
+    which: NDArray[np.integer]  # each marker's style
+    pixels: Scores
+    radius: float
+
+    @classmethod
+    def dots(cls, colour: str, pixels: Scores, radius: float) -> Self:
+        return cls(((colour, "circle"),), np.zeros(pixels.shape[1], np.int64), pixels, radius)
 
 
 def style_of(group: Group) -> Style:
@@ -70,26 +81,15 @@ def draw_marker(painter: QPainter, style: Style, x: float, y: float, radius: flo
         painter.drawPath(QTransform(radius, 0, 0, radius, x, y).map(_outline(style[1])))
 
 
-def draw_markers(
-    painter: QPainter,
-    styles: tuple[Style, ...],
-    which: NDArray[np.integer],
-    pixels: Scores,
-    radius: float,
-) -> None:
+def draw_markers(painter: QPainter, markers: Markers) -> None:
     """As outlines, for a picture that can be enlarged."""
-    for index, x, y in zip(which.tolist(), *pixels.tolist(), strict=True):
-        draw_marker(painter, styles[index], x, y, radius)
+    for index, x, y in zip(markers.which.tolist(), *markers.pixels.tolist(), strict=True):
+        draw_marker(painter, markers.styles[index], x, y, markers.radius)
 
 
-def stamp_markers(
-    painter: QPainter,
-    styles: tuple[Style, ...],
-    which: NDArray[np.integer],
-    pixels: Scores,
-    radius: float,
-) -> None:
+def stamp_markers(painter: QPainter, markers: Markers) -> None:
     """The same for the screen, as one call that copies each from a sheet of ready-drawn markers."""
+    styles, which, pixels, radius = markers
     if not len(which):
         return
     ratio = painter.device().devicePixelRatio()

@@ -1,12 +1,13 @@
 """The Map workspace. It does nothing while it is hidden, and catches up when it is shown."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QSplitter, QToolButton, QWidget
 
 from intentlab.core.embedding.encoders import MEGABYTES
 from intentlab.core.map.groups import PREDICTED, grouped
@@ -14,17 +15,19 @@ from intentlab.core.map.scene import Scene
 from intentlab.core.store import utterances
 from intentlab.core.wording import count
 from intentlab.gui.actions import Action
+from intentlab.gui.background import Background
 from intentlab.gui.dialogs import ask_save
 from intentlab.gui.map.alignment import AlignmentView
-from intentlab.gui.map.canvas import Canvas
-from intentlab.gui.map.controls import Controls, StatusLine
+from intentlab.gui.map.canvas import KEYS, Canvas
+from intentlab.gui.map.controls import Controls
 from intentlab.gui.map.feed import Feed
 from intentlab.gui.map.hover import HoverCard
 from intentlab.gui.map.legend import Legend
 from intentlab.gui.map.picking import Picking
 from intentlab.gui.map.picture import KINDS, Picture, title_of
+from intentlab.gui.map.status_line import StatusLine
 from intentlab.gui.session import Session
-from intentlab.gui.widgets import GAP, Empty, button, column, holder, icon_button
+from intentlab.gui.widgets import GAP, Empty, button, column, holder, icon_button, stack
 
 _STREAM = 40  # ms between pictures while points arrive, and one more for every thousand of them
 _LARGE = 200_000  # utterances, whose recolouring would be felt between two keys
@@ -33,8 +36,6 @@ _LEGEND = 112  # pixels high at first
 
 
 class MapPanel(QWidget):
-    _saved = Signal(object, object)  # the path, and the finished future
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -50,7 +51,7 @@ class MapPanel(QWidget):
             " It needs no labels.",
             button("Import…", lambda: session.actions.run("import"), primary=True),
         )
-        self._below = _stack(self.legend, self.alignment)
+        self._below = stack(self.legend, self.alignment)
         self._below.setMinimumHeight(4 * self.fontMetrics().height())
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         for part in (self.canvas, self._below):
@@ -58,9 +59,10 @@ class MapPanel(QWidget):
         splitter.setSizes([4 * _LEGEND, _LEGEND])
         splitter.setCollapsible(0, False)
         self._map = holder(column(splitter, self.status, grow=splitter))
-        self._pages = _stack(self._map, self.no_encoder, self.no_rows)
+        self._pages = stack(self._map, self.no_encoder, self.no_rows)
         self.setLayout(column(self.controls, self._pages, grow=self._pages, margin=GAP))
         self._started = False
+        self._background = Background(self)
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self.refresh)
         self._connect()
@@ -86,9 +88,7 @@ class MapPanel(QWidget):
         colouring = self.controls.colouring.currentData()
         title = title_of(self._session.project.name, self.feed.choice, colouring)
         picture = Picture(title, self.canvas.scene, self.canvas.view, self.canvas.named)
-        thread = ThreadPoolExecutor(1)
-        thread.submit(picture.save, path).add_done_callback(lambda f: self._saved.emit(path, f))
-        thread.shutdown(wait=False)
+        self._background.start(partial(picture.save, path), partial(self._tell_saved, path))
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.feed.missing:  # it may have been downloaded elsewhere
@@ -112,10 +112,11 @@ class MapPanel(QWidget):
             box.currentIndexChanged.connect(self._start_afresh)
         canvas.hovered.connect(self.card.describe)
         canvas.clicked.connect(self.picking.click)
+        canvas.focused.connect(self._hint)
         canvas.lassoed.connect(self.picking.pick)
         self.legend.isolated_changed.connect(self.refresh)
         self.legend.opened.connect(lambda: self.picking.pick(canvas.scene.ids[canvas.scene.lit]))
-        self._saved.connect(self._tell_saved)
+        session.closing.connect(self._background.close)
 
     def _tools(self) -> list[QToolButton]:
         canvas, actions = self.canvas, self._session.actions
@@ -222,14 +223,9 @@ class MapPanel(QWidget):
             text = f"A lasso takes only the {count(lit, 'point')} in colour. {cause} for all."
         elif stale := self.feed.points.staleness(scene.ids):
             text = stale
+        elif self.canvas.hasFocus():
+            text = KEYS
         else:
             drag = "Drag to pan" if self.canvas.drag_pans else "Drag to lasso, right-drag to pan"
             text = f"{drag}, scroll to zoom. Select two to align their words."
         self.status.hint(text)
-
-
-def _stack(*pages: QWidget) -> QStackedWidget:
-    stack = QStackedWidget()
-    for page in pages:
-        stack.addWidget(page)
-    return stack

@@ -1,16 +1,25 @@
 """Kappa and alpha: overall, for each pair of annotators and for each intent."""
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from intentlab.core.sharing.agreement import Agreement, figure
 from intentlab.core.sharing.records import unsettled_with
 from intentlab.core.wording import count
+from intentlab.gui.grid import Grid, Named
 from intentlab.gui.session import Session
 from intentlab.gui.sharing.actions import BLIND
-from intentlab.gui.sharing.facts import Facts
-from intentlab.gui.theme import dot
-from intentlab.gui.widgets import GAP, Empty, button, column, holder, label, row, tip
+from intentlab.gui.widgets import (
+    GAP,
+    Empty,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    stack,
+    tick_box,
+)
 
 _PAIRS_SHOWN = 3  # without scrolling
 _HOW = (
@@ -23,20 +32,17 @@ class AgreementView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: list[int] = []  # the intents in the table
         self.kappa, self.alpha = label(role="title"), label(role="title")
         self._kappa_name = label(role="dim")
         self.summary = label(role="dim", wrap=True)
         self.settle = button("", lambda: session.actions.run("disagreements"), primary=True)
-        self.pairs = Facts("Agreement by pair", ["Annotators", "Rows", "Same", "Kappa"])
-        self.intents = Facts("Agreement by intent", ["Intent", "Rows", "Kappa", "Alpha"])
-        self.intents.itemClicked.connect(self._show_intent)
-        self.intents.itemActivated.connect(self._show_intent)
-        self.corrections = QCheckBox()
-        self.corrections.hide()
-        self.corrections.setToolTip(
-            tip("A label given while another's was showing is no independent opinion.")
+        self.pairs = Grid("Agreement by pair", ["Annotators", "Rows", "Same", "Kappa"])
+        headings = ["Intent", "Rows", "Kappa", "Alpha"]
+        self.intents = Grid("Agreement by intent", headings, lambda key: self._show_intent(*key))
+        self.corrections = tick_box(
+            "", "A label given while another's was showing is no independent opinion."
         )
+        self.corrections.hide()
         figures = row(
             _stacked(self.kappa, self._kappa_name),
             None,
@@ -44,11 +50,8 @@ class AgreementView(QWidget):
             None,
         )
         self.empty = Empty("", "")
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.empty)
-        self._pages.addWidget(
-            holder(column(figures, self.summary, self.pairs, self.intents, grow=self.intents))
-        )
+        parts = column(figures, self.summary, self.pairs, self.intents, grow=self.intents)
+        self._pages = stack(self.empty, holder(parts))
         layout = column(self._pages, self.corrections, self.settle, grow=self._pages)
         layout.setContentsMargins(0, GAP, 0, 0)
         self.setLayout(layout)
@@ -74,26 +77,26 @@ class AgreementView(QWidget):
         self.alpha.setText(figure(found.alpha))
         self.summary.setText(str(found))
         self.pairs.fill(
-            (f"{p.first}, {p.second}", f"{p.utterances:,}", f"{p.agreed:.0%}", figure(p.kappa))
+            (None, (f"{p.first}, {p.second}", p.utterances, f"{p.agreed:.0%}", figure(p.kappa)))
             for p in found.pairs
         )
         rows = min(len(found.pairs), _PAIRS_SHOWN) * self.pairs.sizeHintForRow(0)
         self.pairs.setFixedHeight(self.pairs.header().sizeHint().height() + rows + 4)
-        self._shown = [each.id for each in found.intents]
-        items = self.intents.fill(
-            (i.name, f"{i.utterances:,}", figure(i.kappa), figure(i.alpha)) for i in found.intents
+        known = self._session.snapshot.intents
+        self.intents.fill(
+            ((each.id, each.name), (named, each.utterances, figure(each.kappa), figure(each.alpha)))
+            for each in found.intents
+            for named in [
+                Named(each.name, known[each.id].colour) if each.id in known else each.name
+            ]
         )
-        for intent, item in zip(self._shown, items, strict=True):
-            if known := self._session.snapshot.intents.get(intent):
-                item.setIcon(0, dot(known.colour))
 
-    def _show_intent(self, item: QTreeWidgetItem) -> None:
+    def _show_intent(self, intent: int, name: str) -> None:
         session = self._session
-        intent = self._shown[self.intents.indexOfTopLevelItem(item)]
         if ids := unsettled_with(session.project, intent):
-            session.listing.show(f"Disagreements on {item.text(0)}", np.array(ids))
+            session.listing.show(f"Disagreements on {name}", np.array(ids))
         else:
-            session.tell(f"There is no disagreement to settle on {item.text(0)}.")
+            session.tell(f"There is no disagreement to settle on {name}.")
 
 
 def _stacked(*lines: QWidget) -> QVBoxLayout:

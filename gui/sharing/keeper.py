@@ -9,8 +9,8 @@ from intentlab.core.exceptions import explain, is_damage
 from intentlab.core.store import history
 from intentlab.core.store.backups import Backup
 from intentlab.core.store.restoring import back_up
+from intentlab.gui.background import Background
 from intentlab.gui.session import Session
-from intentlab.gui.sharing.background import Background
 
 _FIRST = 1_000  # ms after opening, so that the window comes first
 _EVERY = 600_000  # ms

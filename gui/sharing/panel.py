@@ -4,19 +4,19 @@ from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from intentlab.core.sharing import records
 from intentlab.core.sharing.agreement import Agreement, measure
 from intentlab.core.store.project import Project
 from intentlab.core.store.snapshot import Change, Changed
+from intentlab.gui.background import Background
+from intentlab.gui.grid import Grid
 from intentlab.gui.session import Session
 from intentlab.gui.sharing.agreement import AgreementView
-from intentlab.gui.sharing.background import Background
-from intentlab.gui.sharing.facts import Facts
-from intentlab.gui.widgets import GAP, button, column, holder, label, row, tip
+from intentlab.gui.widgets import GAP, button, column, holder, label, row, tick_box, tip
 
 _QUIET = 600  # ms without a change before the figures are worked out again
 _HISTORY = 130  # pixels
@@ -28,10 +28,8 @@ class TeamPanel(QWidget):
         super().__init__()
         self._session = session
         run = session.actions.run
-        self.blind = QCheckBox("Blind")
+        self.blind = tick_box("Blind", "Hide others' labels and the suggestions")
         self.blind.setChecked(session.project.blind)
-        self.blind.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.blind.setToolTip(tip("Hide others' labels and the suggestions"))
         self.blind.clicked.connect(self._switch_blind)
         if session.project.setting("annotator"):  # a part, which is there to be sent back
             buttons = [
@@ -46,15 +44,15 @@ class TeamPanel(QWidget):
         self.agreement = AgreementView(session)
         self.agreement.corrections.toggled.connect(self._work_out)
         self.summary = label(wrap=True)
-        self.annotators = Facts("Progress by annotator", records.PROGRESS_HEADINGS)
+        self.annotators = Grid("Progress by annotator", records.PROGRESS_HEADINGS)
         progress = column(self.summary, self.annotators)
         progress.setContentsMargins(0, GAP, 0, 0)
         self.tabs = QTabWidget()
-        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.tabBar().setAccessibleName("Views of the team")
         self.tabs.addTab(self.agreement, "Agreement")
         self.tabs.addTab(holder(progress), "Progress")
         self._history_title = label(role="heading")
-        self.history = Facts("Label history", ["Label", "By", "When"], 3)
+        self.history = Grid("Label history", ["Label", "By", "When"])
         self.history.setFixedHeight(_HISTORY)
         top = row(*buttons, None, self.blind)
         self.setLayout(
@@ -92,7 +90,7 @@ class TeamPanel(QWidget):
         entries = [] if current is None else records.history(session.project, current)
         self._history_title.setText("History of this row" + ("" if entries else ": no label yet"))
         items = self.history.fill(
-            (each.label or "(none)", each.annotator[:16], records.when(each.time))
+            (None, (each.label or "(none)", each.annotator[:16], records.when(each.time)))
             for each in entries
         )
         for entry, item in zip(entries, items, strict=True):
@@ -115,7 +113,7 @@ class TeamPanel(QWidget):
             agreement, progress = done.result()
             self.agreement.show_agreement(None if self._session.project.blind else agreement)
             self.summary.setText(str(progress))
-            self.annotators.fill(each.cells for each in progress.annotators)
+            self.annotators.fill((None, each.cells) for each in progress.annotators)
 
 
 def _read(folder: Path, viewer: str | None, corrections: bool) -> Figures:

@@ -11,10 +11,10 @@ from intentlab.core.exceptions import explain
 from intentlab.core.jobs import Report
 from intentlab.core.store import backups
 from intentlab.core.store.restoring import Restored, labelled_in, restore
+from intentlab.gui.background import Background
 from intentlab.gui.dialogs import Dialog
+from intentlab.gui.grid import Grid
 from intentlab.gui.session import Session
-from intentlab.gui.sharing.background import Background
-from intentlab.gui.sharing.facts import Facts
 from intentlab.gui.widgets import label
 
 _SOUND = (
@@ -36,13 +36,16 @@ class RestoreDialog(Dialog):
         self._folder, self._then = folder, then
         self._backups = backups.listed(folder)
         self._restoring = False
-        self.list = Facts("Backups", ["Made", "Why", "Labelled"], 2)
+        self.list = Grid("Backups", ["Made", "Why", "Labelled"], wide=2)
+        self.list.setSelectionMode(Grid.SelectionMode.SingleSelection)
         text = label(_DAMAGED.format(folder.name) if damaged else _SOUND, wrap=True)
         super().__init__(parent, "Restore a backup", "Restore", lambda: None, text, self.list)
         self.resize(540, 380)
         self._background = Background(self)
         self.finished.connect(lambda: self._background.close())
-        items = self.list.fill((b.when, backups.REASONS[b.reason], "…") for b in self._backups)
+        items = self.list.fill(
+            (None, (b.when, backups.REASONS[b.reason], "…")) for b in self._backups
+        )
         # The counts have a thread of their own, so that restoring need not wait for them.
         counting = Background(self)
         for backup, item in zip(self._backups, items, strict=True):
@@ -51,7 +54,7 @@ class RestoreDialog(Dialog):
         if items:
             self.list.setCurrentItem(items[0])
         else:
-            self._say(_NONE)
+            self.problem.setText(_NONE)
             self.main_button.setEnabled(False)
 
     def accept(self) -> None:
@@ -70,7 +73,7 @@ class RestoreDialog(Dialog):
             super().accept()
             self._then(done.result())
         elif sentence := explain(error):
-            self._say(sentence)
+            self.problem.setText(sentence)
         else:
             raise error
 
@@ -78,10 +81,6 @@ class RestoreDialog(Dialog):
         self._restoring = restoring
         self.main_button.setEnabled(not restoring)
         self.main_button.setText("Restoring…" if restoring else "Restore")
-
-    def _say(self, problem: str) -> None:
-        self.problem.setText(problem)
-        self.problem.show()
 
 
 def _show_count(item: QTreeWidgetItem, done: Future[int | None]) -> None:

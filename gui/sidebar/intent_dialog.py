@@ -1,10 +1,13 @@
 """Creating an intent, or changing its name, key, colour, description and event flag."""
 
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QFormLayout, QLineEdit
 
 from intentlab.core.store import history, intents
+from intentlab.core.store.project import Project
 from intentlab.gui.dialogs import Dialog
 from intentlab.gui.session import Session
 from intentlab.gui.theme import dot
@@ -35,22 +38,12 @@ def edit_intent(session: Session, chosen: int | None = None) -> Dialog:
         picker.open()
 
     def store() -> None:
-        project = session.project
-        with history.edit(project, f"Edit {old.name}" if old else f"Add {name.text()}"):
-            intent = old.id if old else intents.create(project, name.text())
-            if old and name.text() != old.name:
-                intents.rename(project, intent, name.text())
-            intents.describe(
-                project,
-                intent,
-                key=key.text().strip(),
-                description=description.text().strip(),
-                event=event.isChecked(),
-                colour=colour,
-            )
+        details = {"key": key.text().strip(), "description": description.text().strip()}
+        session.store(_save, old, name.text(), **details, event=event.isChecked(), colour=colour)
         session.sync()
 
     swatch = button("Choose…", pick_colour)
+    swatch.setAccessibleName("Choose a colour")
     if old:
         swatch.setIcon(dot(old.colour))
     form = QFormLayout()
@@ -64,3 +57,11 @@ def edit_intent(session: Session, chosen: int | None = None) -> Dialog:
     dialog.setMinimumWidth(500)
     dialog.open()
     return dialog
+
+
+def _save(project: Project, old: intents.Intent | None, name: str, **details: Any) -> None:
+    with history.edit(project, f"Edit {old.name}" if old else f"Add {name}"):
+        intent = old.id if old else intents.create(project, name)
+        if old and name != old.name:
+            intents.rename(project, intent, name)
+        intents.describe(project, intent, **details)

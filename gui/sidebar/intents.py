@@ -13,6 +13,7 @@ from intentlab.gui.actions import Action
 from intentlab.gui.labelling.picker import pick_intent
 from intentlab.gui.session import Session
 from intentlab.gui.sidebar.intent_dialog import edit_intent
+from intentlab.gui.sidebar.list_dialog import add_intents
 from intentlab.gui.sidebar.tree import FilterTree
 from intentlab.gui.theme import dot, theme
 from intentlab.gui.widgets import tip
@@ -35,6 +36,13 @@ class IntentTree(FilterTree):
         session.actions.add(
             Action(
                 "new intent", "New intent…", "Label", edit, ("Ctrl+T",), "plus", starts_group=True
+            ),
+            Action(
+                "add intents",
+                "Add a list of intents…",
+                "Label",
+                partial(add_intents, session),
+                icon="list-plus",
             ),
             Action("edit intent", "Edit an intent…", "Label", on_picked("Edit", edit)),
             Action("merge intent", "Merge two intents…", "Label", on_picked("Merge", self._merge)),
@@ -124,6 +132,7 @@ class IntentTree(FilterTree):
             item.setForeground(2, QColor(theme.colours.dim))
             item.setExpanded(intent.id not in folded)
         self.setRootIsDecorated(any(item.childCount() for item in by_name.values()))
+        self.setColumnHidden(1, not any(item.text(1) for item in by_name.values()))
         self._count()
         self.show_filter()
         self.doItemsLayout()

@@ -19,6 +19,7 @@ class Sidebar(QSplitter):
             "Intents",
             self.intents,
             icon_button("keyboard", "Give the commonest intents keys", lambda: run("assign keys")),
+            icon_button("list-plus", "Add a list of intents", lambda: run("add intents")),
             icon_button("plus", "New intent", lambda: run("new intent")),
         )
         self.setStretchFactor(1, 1)

@@ -6,9 +6,9 @@ from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidgetItem
 
-from intentlab.gui.chooser import ENTER
 from intentlab.gui.session import Session
-from intentlab.gui.widgets import Rows, literal
+from intentlab.gui.steering import ENTER
+from intentlab.gui.widgets import RIGHT, Rows, literal
 
 _ID = Qt.ItemDataRole.UserRole
 
@@ -39,7 +39,7 @@ class FilterTree(Rows):
         item = self.items_by_id[chosen] = QTreeWidgetItem(parent or self.invisibleRootItem())
         item.setData(0, _ID, chosen)
         last = self.columnCount() - 1
-        item.setTextAlignment(last, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setTextAlignment(last, RIGHT)
         return item
 
     def id_of(self, item: QTreeWidgetItem) -> int:

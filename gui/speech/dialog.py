@@ -5,18 +5,19 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QStackedWidget
+from PySide6.QtWidgets import QDialog
 
+from intentlab.asr.recordings import PARTIAL
 from intentlab.asr.transcribe import SUFFIXES, Item, Request, unfinished
 from intentlab.core.exceptions import UserError
 from intentlab.core.wording import count
-from intentlab.gui.dialogs import ask_files, ask_folder
+from intentlab.gui.dialogs import ask_files, ask_folder, dropped_files
 from intentlab.gui.session import Session
 from intentlab.gui.speech.manager import ModelManager
 from intentlab.gui.speech.queue import Queue
 from intentlab.gui.speech.recording_list import RecordingList
 from intentlab.gui.speech.settings_form import SettingsForm
-from intentlab.gui.widgets import Empty, button, column, label, row
+from intentlab.gui.widgets import Empty, Remark, button, column, row, set_hint, stack
 
 _KINDS = [f"Audio and video ({' '.join(f'*{each}' for each in sorted(SUFFIXES))})", "All files (*)"]
 _REFRESH = 300  # ms
@@ -30,22 +31,17 @@ class TranscribeDialog(QDialog):
         self.manager: ModelManager | None = None
         self.list = RecordingList(session.project, self.queue)
         self.form = SettingsForm(session.project, self.manage_models)
-        self.problem = label("", "bad", wrap=True)
-        self.problem.hide()
+        self.problem = Remark("bad")
 
-        self._pages = QStackedWidget()
         about = (
             "Add audio or video files, or drop them here. They are transcribed on this computer,"
             " and you can label the first utterances while the rest are on their way."
         )
-        self._pages.addWidget(
-            Empty("No recordings yet", about, button("Add files…", self._browse, "plus"))
-        )
-        self._pages.addWidget(self.list)
+        self._pages = stack(Empty("No recordings yet", about), self.list)
         self.remove_button = button("Remove", self._remove, "minus")
         self.resume_button = button("Resume", lambda: self._resume(self._partial()), "play")
         self.again_button = button("Transcribe again", self._again, "arrow-clockwise")
-        self.again_button.setToolTip("With the settings below. Corrections and labels are kept.")
+        set_hint(self.again_button, "With the settings below. Corrections and labels are kept.")
         self.stop_button = button("Stop", self.queue.cancel, "stop")
         self.start_button = button("Transcribe", self._start, primary=True)
         self.start_button.setDefault(True)
@@ -69,14 +65,14 @@ class TranscribeDialog(QDialog):
         self._due.timeout.connect(self.refresh)
         for signal in (self.queue.changed, session.settled):
             signal.connect(self._refresh_soon)
-        self.queue.failed.connect(self._complain)
+        self.queue.failed.connect(self.problem.setText)
         session.closing.connect(self.close)
         self.list.itemSelectionChanged.connect(self._enable)
         self.form.model.currentIndexChanged.connect(self._enable)
 
     def present(self, paths: Sequence[Path] = ()) -> None:
         self.form.list_models()
-        self.problem.hide()
+        self.problem.setText("")
         self.show()
         self._add(list(paths))
         self.raise_()
@@ -102,10 +98,10 @@ class TranscribeDialog(QDialog):
             self._enable()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+        event.setAccepted(bool(dropped_files(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self._add([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        self._add(dropped_files(event))
 
     def _refresh_soon(self) -> None:
         if not self._due.isActive():
@@ -131,13 +127,15 @@ class TranscribeDialog(QDialog):
         found = [
             source
             for source, recording in self.list.recordings.items()
-            if recording.status == "partial" and self.queue.idle(source)
+            if recording.status == PARTIAL and self.queue.idle(source)
         ]
         return [source for source in found if self.list.rows[source].isSelected()] or found
 
     def _add(self, paths: list[Path]) -> None:
         self.queue.add(paths)
         self.refresh()
+        if paths and self.start_button.isEnabled():
+            self.start_button.setFocus()
 
     def _browse(self) -> None:
         ask_files(self, "Add recordings", _KINDS, self._add)
@@ -165,12 +163,8 @@ class TranscribeDialog(QDialog):
             for request in requests():
                 self.queue.submit(request)
         except UserError as error:
-            self._complain(str(error))
+            self.problem.setText(str(error))
             return False
-        self.problem.hide()
+        self.problem.setText("")
         self.refresh()
         return True
-
-    def _complain(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.show()

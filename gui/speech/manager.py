@@ -4,18 +4,18 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLocale, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QHeaderView, QTreeWidgetItem
+from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidgetItem
 
 from intentlab.asr import catalogue, models
 from intentlab.asr.catalogue import MANY, SpeechModel
 from intentlab.asr.engines import ENGINES
 from intentlab.core import child
 from intentlab.gui.dialogs import ask_files, ask_folder, confirm
+from intentlab.gui.job_line import JobLine
 from intentlab.gui.jobs import Job
 from intentlab.gui.session import Session
-from intentlab.gui.status import JobLine
 from intentlab.gui.theme import icon
-from intentlab.gui.widgets import Rows, button, column, label, row, tip
+from intentlab.gui.widgets import DropDown, Remark, Rows, button, column, label, row, tip
 
 _ABOUT = (
     "Vosk is fast, and needs a model for each language. Whisper takes longer, makes fewer errors"
@@ -37,18 +37,16 @@ class ModelManager(QDialog):
         self._session = session
         self._models: list[SpeechModel] = []
         self.job: Job | None = None
-        self.language = QComboBox()
-        self.language.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.language.setAccessibleName("Language")
+        self.language = DropDown("Language", ["All languages"], lambda _: self._fill())
+        self.language.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToContents)
         self.list = Rows("Speech models", ["Model", "Engine", "Language", "Size", "Installed"])
         header = self.list.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setMinimumSectionSize(80)
-        self.problem = label("", "bad", wrap=True)
+        self.problem = Remark("bad")
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.problem.hide()
 
         self.download_button = button("Download", self._download, primary=True)
         self.remove_button = button("Remove…", self._ask_to_remove, "trash")
@@ -82,13 +80,12 @@ class ModelManager(QDialog):
         )
         self.setWindowTitle("Speech models")
         self.resize(720, 520)
-        self.language.activated.connect(self._fill)
         self.list.currentItemChanged.connect(self._enable)
         session.closing.connect(self.close)
 
     def present(self) -> None:
-        self._load()
         self.show()
+        self._load()  # once shown, the list knows its rows' height
         self.raise_()
         self.activateWindow()
         self.list.setFocus()
@@ -168,17 +165,13 @@ class ModelManager(QDialog):
             dialog.accepted.connect(self._reload)
 
     def _run(self, title: str, function: child.Job[object]) -> None:
-        self.problem.hide()
+        self.problem.setText("")
         self.job = self._session.jobs.start(title, function)
         self._progress.addWidget(JobLine(self.job))
-        self.job.failed.connect(self._complain)
+        self.job.failed.connect(lambda failure: self.problem.setText(failure.message))
         self.job.finished.connect(self._arrived)
         self.job.ended.connect(self._ended)
         self._enable()
-
-    def _complain(self, failure: child.Failed) -> None:
-        self.problem.setText(failure.message)
-        self.problem.show()
 
     def _arrived(self, result: object) -> None:
         self._reload()

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from intentlab.asr.recordings import PARTIAL, TRUNCATED
 from intentlab.asr.transcribe import FAILED, SKIPPED, Item, Outcome, Request, files_in, transcribe
 from intentlab.core.jobs import cores
 from intentlab.core.wording import count
 from intentlab.gui.jobs import Job
 from intentlab.gui.session import Session
+from intentlab.gui.speech.activity import activity_of
 
 
 class Queue(QObject):
@@ -23,7 +25,7 @@ class Queue(QObject):
         self._session = session
         self.files: dict[Path, str] = {}  # each with what went wrong, if anything
         self.waiting: set[Item] = set()
-        self.active: set[int] = set()  # sources that are being transcribed
+        self.activity = activity_of(session)
         self.job: Job | None = None
         self._requests: deque[Request] = deque()
 
@@ -44,7 +46,7 @@ class Queue(QObject):
         self.changed.emit()
 
     def idle(self, item: Item) -> bool:
-        return item not in self.waiting and item not in self.active
+        return item not in self.waiting and item not in self.activity.sources
 
     def submit(self, request: Request) -> None:
         self.waiting.update(request.items)
@@ -81,15 +83,15 @@ class Queue(QObject):
         elif isinstance(outcome.item, Path):
             self.files.pop(outcome.item, None)
         if outcome.source is not None and outcome.status != SKIPPED:
-            (self.active.add if outcome.status == "partial" else self.active.discard)(
-                outcome.source
-            )
+            others = self.activity.sources - {outcome.source}
+            going = outcome.status == PARTIAL
+            self.activity.set_sources(others | {outcome.source} if going else others)
         self.changed.emit()
 
     def _ended(self, request: Request, outcomes: list[Outcome] | None) -> None:
         """With no outcomes the job failed or was cancelled, and the rest of the queue goes too."""
         self.job = None
-        self.active.clear()
+        self.activity.set_sources(frozenset())
         self.waiting.difference_update(request.items)
         if outcomes is None:
             self._requests.clear()
@@ -109,5 +111,5 @@ class Queue(QObject):
         if len(outcomes) > 1:
             done = sum(each.status not in (FAILED, SKIPPED) for each in outcomes)
             told.insert(0, f"Transcribed {done:,} of {count(len(outcomes), 'recording')}.")
-        problem = any(each.status in (FAILED, "truncated") for each in outcomes)
+        problem = any(each.status in (FAILED, TRUNCATED) for each in outcomes)
         self._session.tell("\n".join(told[:6]), problem)

@@ -102,7 +102,8 @@ class RecordingList(Rows):
         share = (
             f"{min(reached / recording.seconds, 1):.0%}" if recording.seconds else clock(reached)
         )
-        return f"{'Transcribing' if recording.source in self._queue.active else 'Partial'}, {share}"
+        active = recording.source in self._queue.activity.sources
+        return f"{'Transcribing' if active else 'Partial'}, {share}"
 
 
 def _put_pass(row: QTreeWidgetItem, way: Pass | None) -> None:

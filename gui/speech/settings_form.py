@@ -4,18 +4,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from intentlab.asr import catalogue, models, passes, recordings
 from intentlab.asr.catalogue import SpeechModel
 from intentlab.asr.settings import Settings
 from intentlab.asr.transcribe import LAST_MODEL, Item, Request
 from intentlab.core.exceptions import UserError
-from intentlab.core.options import describe
 from intentlab.core.store.project import Project
-from intentlab.gui.form import Form
+from intentlab.gui.fields import Fields
 from intentlab.gui.speech.manager import language_name
-from intentlab.gui.widgets import GAP, Line, button, label, row
+from intentlab.gui.widgets import GAP, DropDown, Line, button, label, row
 
 _FIELD = 70  # pixels
 _ONLY_FOR = {"bias": "vosk", "language": "whisper"}
@@ -27,11 +26,9 @@ class SettingsForm(QWidget):
         self._project = project
         self._models: list[SpeechModel] = []
         self._picked = ""  # by the user, which outlasts a new listing
-        self.model = QComboBox()
-        self.model.setAccessibleName("Speech model")
+        self.model = DropDown("Speech model")
         self.model.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self._form = Form(Settings)
-        self.fields = self._form.fields
+        self.fields = Fields(Settings)
 
         # The generated fields, each with its help in view: these five need more than a name.
         grid = QGridLayout(self)
@@ -40,7 +37,7 @@ class SettingsForm(QWidget):
         grid.addWidget(label("Model"), 0, 0)
         grid.addLayout(row(self.model, button("Speech models…", manage)), 0, 1, 1, 2)
         grid.setColumnStretch(2, 1)
-        for line, each in enumerate(describe(Settings), 1):
+        for line, each in enumerate(self.fields.declared, 1):
             field = self.fields[each.name]
             if isinstance(field, QLineEdit):
                 field.setFixedWidth(_FIELD)
@@ -84,7 +81,7 @@ class SettingsForm(QWidget):
             if engine != model.engine
         }
         name = models.reference(model) if model.folder else model.name
-        return Request(items, name, replace(self._form.value(), **unused), again)
+        return Request(items, name, replace(self.fields.value(), **unused), again)
 
     def _chosen(self) -> SpeechModel:
         return self._models[self.model.currentIndex()]
@@ -100,4 +97,4 @@ class SettingsForm(QWidget):
         """Start from the settings of the project's latest recording."""
         for recording in list(recordings.load(self._project).values())[-1:]:
             if ways := passes.measured(self._project, recording):
-                self._form.set_values(asdict(ways[-1].settings))
+                self.fields.set_values(asdict(ways[-1].settings))

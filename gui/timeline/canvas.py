@@ -14,12 +14,12 @@ from intentlab.gui.timeline.drawing import colour_of, paint_bands, paint_outline
 from intentlab.gui.timeline.playhead import playhead_of
 from intentlab.gui.timeline.regions import LOWER, WHOLE
 from intentlab.gui.timeline.track import Track
+from intentlab.gui.widgets import LEFT
 
 _TICKS = (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 14400)
 _TICK_ROOM = 80  # pixels
 _BAND = 3  # pixels of an intent's full colour
 CROWD = 150  # regions in view, beyond which they are mere bands
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 def fine_clock(seconds: float, digits: int) -> str:
@@ -87,7 +87,7 @@ class Canvas(QWidget):
         for number in range(int(track.left / step), ceil((track.left + track.span) / step)):
             x = round(self.x_of(number * step))
             painter.fillRect(x, 2, 1, self.ruler - 2, QColor(theme.colours.line))
-            painter.drawText(x + 3, 0, 99, self.ruler, _LEFT, fine_clock(number * step, digits))
+            painter.drawText(x + 3, 0, 99, self.ruler, LEFT, fine_clock(number * step, digits))
 
     def _paint_wave(self, painter: QPainter) -> None:
         if (wave := self.track.wave) is None:
@@ -133,6 +133,6 @@ class Canvas(QWidget):
             painter.setPen(QColor(colours.text if known else colours.dim))
             painter.drawText(
                 QRectF(left, top, room, self.ruler),
-                _LEFT,
+                LEFT,
                 self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room)),
             )

@@ -4,12 +4,11 @@ from functools import partial
 
 from intentlab.gui.actions import Action
 from intentlab.gui.session import Session
+from intentlab.gui.steering import ZOOM
 from intentlab.gui.timeline.editing import Editing
 from intentlab.gui.timeline.playhead import playhead_of
 from intentlab.gui.timeline.track import Track
 from intentlab.gui.timeline.transport import Transport
-
-_ZOOM = 1.6
 
 
 def commands(
@@ -86,7 +85,7 @@ def commands(
             "zoom in",
             "Zoom in on the waveform",
             "View",
-            lambda: track.zoom(_ZOOM, playhead.seconds),
+            lambda: track.zoom(ZOOM, playhead.seconds),
             ("+",),
             "magnifying-glass-plus",
         ),
@@ -94,7 +93,7 @@ def commands(
             "zoom out",
             "Zoom out of the waveform",
             "View",
-            lambda: track.zoom(1 / _ZOOM, playhead.seconds),
+            lambda: track.zoom(1 / ZOOM, playhead.seconds),
             ("-",),
             "magnifying-glass-minus",
         ),

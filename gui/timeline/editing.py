@@ -54,7 +54,7 @@ class Editing:
         session, source = self._session, self._track.source
 
         def store(text: str) -> None:
-            new = segments.draw(session.project, source, start, end, text)
+            new = session.store(segments.draw, source, start, end, text)
             session.sync()
             self._transport.select([new], new)
 
@@ -81,7 +81,7 @@ class Editing:
         ids = session.selection.ids.tolist()
 
         def store(name: str) -> None:
-            utterances.set_speaker(session.project, ids, name)
+            session.store(utterances.set_speaker, ids, name)
             session.sync()
 
         title = f"Set the speaker of {count(len(ids), 'row')}"
@@ -126,6 +126,6 @@ class Editing:
         return current
 
     def _edit(self, function: Callable[..., int], *arguments: object) -> None:
-        result = function(self._session.project, *arguments)
+        result = self._session.store(function, *arguments)
         self._session.sync()
         self._transport.select([result], result)

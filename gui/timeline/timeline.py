@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from intentlab.core.store.snapshot import Change, Changed
 from intentlab.core.wording import clock
@@ -17,7 +17,18 @@ from intentlab.gui.timeline.playhead import playhead_of
 from intentlab.gui.timeline.track import Track
 from intentlab.gui.timeline.transport import SPEEDS, Transport
 from intentlab.gui.timeline.waveform import Waveform
-from intentlab.gui.widgets import GAP, Line, button, column, holder, label, row, tip
+from intentlab.gui.widgets import (
+    GAP,
+    Line,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    set_hint,
+    stack,
+    tip,
+)
 
 _HEIGHT = 130  # pixels
 
@@ -41,9 +52,8 @@ class Timeline(QWidget):
         self._add_audio = button("Add audio…", partial(session.actions.run, "relink"), "link")
         self._speed = self._speed_button()
         self._shown_state: object = None
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self._player_page())
-        self._pages.addWidget(holder(row(None, self._silence, self._add_audio, None)))
+        silent = holder(row(None, self._silence, self._add_audio, None))
+        self._pages = stack(self._player_page(), silent)
         layout = column(self._pages)
         layout.setContentsMargins(GAP, 2, GAP, 0)
         self.setLayout(layout)
@@ -80,13 +90,14 @@ class Timeline(QWidget):
 
     def _tool(self, name: str) -> QToolButton:
         tool = _small_button()
+        tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # each has a key
         tool.setDefaultAction(self._session.actions.qt(name))
         return tool
 
     def _speed_button(self) -> QToolButton:
         tool = _small_button()
         tool.setAccessibleName("Speed")
-        tool.setToolTip(tip("Speed ([ and ])"))
+        set_hint(tool, "Speed ([ and ])")
         tool.setFixedWidth(self.fontMetrics().horizontalAdvance("0.75×") + 2 * GAP)
         menu = QMenu(tool)
         for speed in SPEEDS:
@@ -136,6 +147,5 @@ class Timeline(QWidget):
 
 def _small_button() -> QToolButton:
     tool = QToolButton()
-    tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # each has a key
     tool.setStyleSheet("QToolButton { padding: 2px }")
     return tool

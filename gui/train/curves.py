@@ -7,29 +7,22 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
-from intentlab.gui.plots import Plot, plain
-from intentlab.gui.theme import SERIES, theme
+from intentlab.gui.plots import Plot, plain, series_pen
+from intentlab.gui.theme import theme
 
 Points = Sequence[tuple[float, float]]
-_DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 _FEW = 15  # points, each of which gets a dot
 
 
 class Curves(Plot):
-    def __init__(self, name: str, *, legend: bool = True) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(name, y=name)
         self.lines: dict[str, pg.PlotDataItem] = {}
         self.marks: dict[tuple[float, str], pg.InfiniteLine] = {}
-        if legend:  # in the place of the title, where it covers no curve
-            self.plotItem.legend = pg.LegendItem(colCount=3, verticalSpacing=-7, frame=False)
-            self.plotItem.layout.removeItem(self.plotItem.titleLabel)
-            self.plotItem.layout.addItem(self.plotItem.legend, 0, 1)
-            self.plotItem.layout.setContentsMargins(4, 0, 12, 2)
         self.showGrid(y=True, alpha=0.15)
-        self.getAxis("left").setWidth(50)
+        self.getAxis("left").setWidth(58)
         self.setMinimumHeight(110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.restyle()
 
     def show_curves(
         self, curves: Mapping[str, Points], marks: Sequence[tuple[float, str]] = ()
@@ -38,13 +31,12 @@ class Curves(Plot):
         if list(self.lines) != list(curves)[: len(self.lines)]:
             self._clear()
         for number, (title, points) in enumerate(curves.items()):
-            colour = SERIES[number % len(SERIES)]
+            pen = series_pen(number, 1.5)
             if title not in self.lines:
-                pen = pg.mkPen(colour, width=1.5, style=_DASHES[number % len(_DASHES)])
                 self.lines[title] = self.plot(name=plain(title[:40]), pen=pen)
             x, y = np.array(sorted(points)).reshape(-1, 2).T
             dots = {"symbol": "o" if len(x) <= _FEW else None, "symbolPen": None, "symbolSize": 6}
-            self.lines[title].setData(x, y, symbolBrush=colour, **dots)
+            self.lines[title].setData(x, y, symbolBrush=pen.color(), **dots)
         for gone in self.marks.keys() - set(map(tuple, marks)):
             self.removeItem(self.marks.pop(gone))
         for x, text in marks:

@@ -19,7 +19,19 @@ from intentlab.gui.train.model_form import ModelForm
 from intentlab.gui.train.run_plots import RunPlots
 from intentlab.gui.train.run_table import RunTable
 from intentlab.gui.train.transitions import Transitions
-from intentlab.gui.widgets import GAP, Empty, button, column, holder, icon_button, label, row, tip
+from intentlab.gui.widgets import (
+    GAP,
+    Empty,
+    Remark,
+    button,
+    column,
+    holder,
+    icon_button,
+    label,
+    row,
+    set_hint,
+    tip,
+)
 
 _REDRAW = 150  # ms
 
@@ -32,15 +44,17 @@ class Trainer(QWidget):
         self._model, self._log = "", runs.Log()
         self.start_button = button("Start", self.start, primary=True)
         self.stop_button = button("Stop", self._stop, "stop")
-        self.stop_button.setToolTip("Finish now and keep the best model so far")
+        set_hint(self.stop_button, "Finish now and keep the best model so far")
         self.cancel_button = button("Cancel", self._cancel, "x")
-        self.cancel_button.setToolTip("Throw this training away")
+        set_hint(self.cancel_button, "Throw this training away")
         self.form = ModelForm(self.start_button, self.stop_button, self.cancel_button)
         self.result = label(wrap=True)
-        self.notes = label("", "dim", wrap=True)
+        self.notes = Remark("dim")
         self.plots, self.transitions = RunPlots(), Transitions()
-        self._views = QTabWidget(tabBarAutoHide=True)
+        self._views = QTabWidget()
+        self._views.tabBar().setAccessibleName("Views of the run")
         self._views.addTab(self.plots, "Curves")
+        self._views.addTab(self.transitions, "Transitions")
         self._empty = Empty(
             "No runs yet",
             "Start trains a model on your labels and draws its curves as it learns. It is scored on"
@@ -91,15 +105,18 @@ class Trainer(QWidget):
         self.job.finished.connect(lambda run: self._session.choose_run(run.id))
         self.job.ended.connect(self._end)
         self.stop_button.setEnabled(True)
+        self._session.window.setFocus()  # so that labelling can go on
         self._show()
 
     def _stop(self) -> None:
         if self.job is not None:
             self.job.stop()
+            self._session.window.setFocus()
             self.stop_button.setEnabled(False)
 
     def _cancel(self) -> None:
         if self.job is not None:
+            self._session.window.setFocus()
             self.job.cancel()
 
     def _hear(self, event: Event) -> None:
@@ -127,15 +144,13 @@ class Trainer(QWidget):
             self.plots.show_log(self._model, self._log)
         else:
             self.plots.show_runs(selected)
-        if single and self.transitions.show_run(self._session.project, single):
-            if self._views.count() == 1:
-                self._views.addTab(self.transitions, "Transitions")
-        else:
-            self._views.removeTab(1)
+        chained = single is not None and self.transitions.show_run(self._session.project, single)
+        self._views.tabBar().setVisible(chained)
+        if not chained:
+            self._views.setCurrentWidget(self.plots)
         notes = self._log.notes if training else single.log.notes if single else []
         self.notes.setText(" ".join(notes)[:400])
         self.notes.setToolTip(tip("\n".join(notes)))
-        self.notes.setVisible(bool(notes))
         self._describe()
 
     def _describe(self) -> None:
@@ -165,7 +180,7 @@ class Trainer(QWidget):
         if run := self._session.run:
 
             def store(name: str) -> None:
-                runs.rename(self._session.project, run.id, name)
+                self._session.store(runs.rename, run.id, name)
                 self._session.refresh()
 
             ask_text(self, f"Name run {run.id}", "Name", run.name, "Rename", store)
@@ -175,7 +190,7 @@ class Trainer(QWidget):
 
         def delete() -> None:
             for run in selected:
-                runs.delete(self._session.project, run.id)
+                self._session.store(runs.delete, run.id)
             self._session.refresh()
 
         text = (

@@ -1,18 +1,17 @@
 """The controls that say how a file is read. Each shows what was worked out, until it is changed."""
 
 import codecs
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from intentlab.core.formats import READABLE
 from intentlab.core.formats.base import Reading
 from intentlab.core.formats.delimited import SEPARATORS
 from intentlab.core.transfer.preview import Preview
 from intentlab.core.wording import some
-from intentlab.gui.widgets import holder, label, literal, row
+from intentlab.gui.widgets import DropDown, holder, label, literal, menu_button, row
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -34,28 +33,6 @@ _ENCODINGS = {
 }
 
 
-class Choice(QComboBox):
-    """Values by their titles. Only the user's own picks reach `picked`."""
-
-    def __init__(
-        self, name: str, titles: Mapping[str, str], picked: Callable[[str], object]
-    ) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setMaxVisibleItems(20)
-        for value, title in titles.items():
-            self.addItem(title, value)
-        self.activated.connect(lambda index: picked(self.itemData(index)))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling the rows must not change what a column means
-
-    def show_value(self, value: str | None) -> None:
-        if value and self.findData(value) < 0:
-            self.addItem(value, value)
-        self.setCurrentIndex(self.findData(value or ""))
-
-
 def captioned(caption: str, control: QWidget) -> QWidget:
     return holder(row(label(caption, "dim"), control))
 
@@ -67,16 +44,19 @@ class ReadingControls(QWidget):
         self._change = change
         titles = {key: each.title for key, each in READABLE.items()}
         signs = {sign: name.capitalize() for sign, name in SEPARATORS.items()}
-        self.format = Choice("Format", titles, lambda key: change(format=key, columns=(), parts=()))
-        self.encoding = Choice("Encoding", _ENCODINGS, lambda name: change(encoding=name))
-        self.separator = Choice("Separator", signs, lambda sign: change(separator=sign, columns=()))
+        self.format = DropDown(
+            "Format", titles, lambda key: change(format=key, columns=(), parts=())
+        )
+        self.encoding = DropDown("Encoding", _ENCODINGS, lambda name: change(encoding=name))
+        self.separator = DropDown(
+            "Separator", signs, lambda sign: change(separator=sign, columns=())
+        )
         self.separator.setPlaceholderText("None")
         self.header = QCheckBox("Has headings")
         self.header.clicked.connect(lambda checked: change(header=checked))
-        self.parts = QPushButton(autoDefault=False)
+        self.parts = menu_button("")
         self.parts.setAccessibleName("Sheets or tiers")
-        self.parts_menu = QMenu(self)
-        self.parts.setMenu(self.parts_menu)
+        self.parts_menu = self.parts.menu()
         self._encoding = captioned("Encoding", self.encoding)
         self._separator = captioned("Separator", self.separator)
         self._parts = captioned("Take", self.parts)
@@ -88,9 +68,9 @@ class ReadingControls(QWidget):
     def show_file(self, reading: Reading, seen: Preview) -> None:
         format = reading.format or seen.format
         self.format.show_value(format)
-        self.encoding.show_value(_usual_name(reading.encoding or seen.encoding))
+        _show_any(self.encoding, _usual_name(reading.encoding or seen.encoding))
         self._encoding.setVisible(format not in (None, "excel"))
-        self.separator.show_value(reading.separator or seen.separator)
+        _show_any(self.separator, reading.separator or seen.separator)
         self._separator.setVisible(format in ("csv", "tsv", "text"))
         found = seen.layout is not None and seen.layout.header
         self.header.setChecked(found if reading.header is None else reading.header)
@@ -110,6 +90,13 @@ class ReadingControls(QWidget):
 
     def _pick(self, parts: tuple[str, ...]) -> None:
         self._change(parts=parts, columns=())
+
+
+def _show_any(box: DropDown, value: str | None) -> None:
+    """What was found in a file need not be among the usual."""
+    if value and box.findData(value) < 0:
+        box.addItem(value, value)
+    box.show_value(value)
 
 
 def _usual_name(encoding: str | None) -> str | None:

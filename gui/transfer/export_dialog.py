@@ -15,9 +15,8 @@ from intentlab.core.wording import count
 from intentlab.gui.dialogs import Dialog, ask_save
 from intentlab.gui.session import Session
 from intentlab.gui.settings import settings
-from intentlab.gui.transfer.controls import Choice
 from intentlab.gui.transfer.hints import without_flags
-from intentlab.gui.widgets import label
+from intentlab.gui.widgets import DropDown, label
 
 _ENDINGS = {key: each.endings[0] for key, each in WRITABLE.items()} | {e: e for e in CLIP_ENDINGS}
 _TITLES = {key: each.title for key, each in WRITABLE.items()} | CLIP_ENDINGS
@@ -38,7 +37,7 @@ class ExportDialog(Dialog):
         self.scopes[1].setEnabled(0 < len(shown) < total)
         self.scopes[2].setEnabled(len(selected) > 0)
         titles = {key: f"{title} ({_ENDINGS[key]})" for key, title in _TITLES.items()}
-        self.format = Choice("Format", titles, lambda _: self._show())
+        self.format = DropDown("Format", titles, lambda _: self._show())
         usual = str(settings().value("export format", "csv"))
         clip = ".zip" if len(selected) > 1 else ".wav"
         self.format.show_value(clip if clips else usual if usual in WRITABLE else "csv")
@@ -93,7 +92,6 @@ class ExportDialog(Dialog):
             problem = "The project has no utterances yet."
         self.left_out.setText("" if problem else " ".join(sentences))
         self.problem.setText(without_flags(problem or ""))
-        self.problem.setVisible(bool(problem))
         self.main_button.setText("Export…" if problem else f"Export {count(rows, 'row')}…")
         self.main_button.setEnabled(not problem)
 

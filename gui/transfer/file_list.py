@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTreeWidgetItem, QWidget
 from intentlab.core.wording import count
 from intentlab.gui.theme import theme
 from intentlab.gui.transfer.batch import Batch
-from intentlab.gui.transfer.preview_views import RIGHT, flat_list
-from intentlab.gui.widgets import column, icon_button, label, row, tip
+from intentlab.gui.widgets import RIGHT, Rows, column, icon_button, label, row, tip
 
 
 class FileList(QWidget):
@@ -18,7 +17,13 @@ class FileList(QWidget):
         super().__init__()
         self._batch, self._changed = batch, changed
         self.heading = label("", "heading")
-        self.list = flat_list("Files to import", {"File": 0, "Split": 44, "Rows": 66})
+        self.list = Rows("Files to import", ("File", "Split", "Rows"))
+        self.list.headerItem().setTextAlignment(2, RIGHT)
+        header = self.list.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(0, header.ResizeMode.Stretch)
+        header.resizeSection(1, 44)
+        header.resizeSection(2, 66)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self._items = {path: QTreeWidgetItem(self.list, [path.name]) for path in batch.readings}
         self._paths = list(self._items)
@@ -28,8 +33,8 @@ class FileList(QWidget):
         self.list.setCurrentItem(self._items[self._paths[0]])
         self.list.currentItemChanged.connect(lambda: changed())
         self.remove = icon_button("minus", "Leave the selected files out", self._remove)
-        self.remove.setStyleSheet("padding: 0; border: none")
-        self.remove.setFixedHeight(self.heading.sizeHint().height())
+        self.remove.setStyleSheet("padding: 0")
+        self.remove.setFixedHeight(self.heading.sizeHint().height() + 2)
         self.setLayout(column(row(self.heading, None, self.remove), self.list))
         self.setFixedWidth(250)
         self._count()

@@ -17,11 +17,23 @@ from intentlab.core.wording import count, some
 from intentlab.gui.dialogs import Dialog, ask_files
 from intentlab.gui.session import Session
 from intentlab.gui.transfer.batch import Batch
-from intentlab.gui.transfer.controls import Choice, ReadingControls, captioned
+from intentlab.gui.transfer.controls import ReadingControls, captioned
 from intentlab.gui.transfer.file_list import FileList
 from intentlab.gui.transfer.hints import without_flags
-from intentlab.gui.transfer.preview_views import IntentsPreview, RowsPreview
-from intentlab.gui.widgets import Line, button, column, holder, icon_button, label, row, tip
+from intentlab.gui.transfer.intents_preview import IntentsPreview
+from intentlab.gui.transfer.rows_preview import RowsPreview
+from intentlab.gui.widgets import (
+    DropDown,
+    Line,
+    Remark,
+    button,
+    column,
+    holder,
+    icon_button,
+    label,
+    row,
+    set_hint,
+)
 
 _GATHER = 60  # ms; a thousand small files must not redraw a thousand times
 _SPLITS = {"": "As in the file, or automatic", **{split: split.capitalize() for split in SPLITS}}
@@ -35,13 +47,13 @@ class ImportDialog(Dialog):
         self.controls = ReadingControls(self._change)
         self.rows = RowsPreview(lambda columns: self._change(columns=columns))
         self.intents = IntentsPreview()
-        self.notes = label("", "dim", wrap=True)
+        self.notes = Remark("dim")
         several = len(batch.readings) > 1
 
-        self.split = Choice("Split", _SPLITS, self._set_split)
-        self.split.setToolTip(tip("For the selected files" if several else ""))
+        self.split = DropDown("Split", _SPLITS, self._set_split)
+        set_hint(self.split, "For the selected files" if several else "")
         self.sequences = QCheckBox(f"{'Each file is' if several else 'It is'} one dialogue")
-        self.sequences.setToolTip(tip("Rows then keep their order as context, and one split."))
+        set_hint(self.sequences, "Rows then keep their order as context, and one split.")
         self.annotator = QLineEdit(DEFAULT_ANNOTATOR)
         self.annotator.setMaximumWidth(140)
         self.annotator.setAccessibleName("Who made the labels")
@@ -111,7 +123,7 @@ class ImportDialog(Dialog):
         if path not in batch.waiting or path not in batch.previews:
             self.rows.show_file(seen)
         self.intents.show_files(previews, settled and not seen.problem)
-        self.split.show_value(batch.split_of(path))
+        self.split.show_value(batch.split_of(path) or "")
         self.sequences.setVisible(not settled or any(each.seconds is None for each in previews))
         self.join.setChecked(reading.join_labels)
         self.join.setVisible(seen.several_labels or reading.join_labels)
@@ -127,10 +139,8 @@ class ImportDialog(Dialog):
                 f"Offered for transcribing next: {some([each.name for each in loose], 3)}."
             )
         self.notes.setText(without_flags("\n".join(notes))[:1200])
-        self.notes.setVisible(bool(notes))
         problem = self._problem()
         self.problem.setText(without_flags(problem or "")[:600])
-        self.problem.setVisible(bool(problem))
         total = sum(each.utterances for each in previews)
         known = settled and not any(each.problem for each in previews)
         self.main_button.setText(f"Import {count(total, 'utterance')}" if known else "Import")

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from intentlab.api import Lab, load_model
-from intentlab.core.store import history
+from intentlab.core.store import history, segments
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE = 120_000  # ms for a child process
@@ -80,7 +80,7 @@ def test_from_a_score_to_a_mended_label_and_a_new_run(errors, session, click, pr
     click(errors.tabs, "Analysis")
     errors.question.setFocus()
     press(Qt.Key.Key_Down, Qt.Key.Key_Down)
-    page = errors.answers.currentWidget()
+    page = errors.answers.currentWidget().view
     wait(lambda: "equally accurate" in page.verdict.text())
 
 
@@ -143,26 +143,26 @@ def test_one_utterance_and_the_try_it_box(errors, session, click, press, wait):
 
 def test_slices_threshold_and_growth(errors, session, click, wait, qtbot):
     click(errors.tabs, "Analysis")
-    grid = errors.answers.currentWidget().grid
+    grid = errors.answers.currentWidget().view.grid
     wait(grid.topLevelItemCount)
     click(grid, cells(grid, 0).index("Speaker") + 1)
     assert len(session.listing.ids) == int(grid.currentItem().text(1))
 
     qtbot.keyClick(errors.question, Qt.Key.Key_Down)
-    page, found = errors.answers.currentWidget(), errors.inspection.evaluation
+    page, found = errors.answers.currentWidget().view, errors.inspection.evaluation
     qtbot.keyClick(page.slider, Qt.Key.Key_PageUp)
     click(page.unsure)
     assert len(session.listing.ids) == sum(found.confidence < 0.6) > 0
     assert f"answers {(found.confidence >= 0.6).mean():.1%}" in page.outcome.text()
 
     qtbot.keyClick(errors.question, Qt.Key.Key_End)
-    page = errors.answers.currentWidget()
+    page = errors.answers.currentWidget().view
     click(page.start)
     wait(lambda: page.start.text() == "Measure again")
     assert len(page.mean.getData()[0]) == 5
 
 
-def test_an_applied_run_suggests_for_what_is_imported_later(session, tmp_path, wait):
+def test_an_applied_run_suggests_for_what_is_imported_or_reworded_later(session, tmp_path, wait):
     session.actions.run("apply run")
     (path := tmp_path / "later.txt").write_text("Here's the pitch.\n")
     Lab(session.folder).import_files(path)
@@ -171,6 +171,9 @@ def test_an_applied_run_suggests_for_what_is_imported_later(session, tmp_path, w
     wait(lambda: session.suggestions.ranked(newest))
     assert session.snapshot.intents[session.suggestions.ranked(newest)[0][0]].name == "event:pitch"
     assert not session.snapshot.intent[newest]
+    session.edit(segments.correct, newest, "Low and away, ball two.")
+    known = session.snapshot.intents
+    wait(lambda: known[session.suggestions.ranked(newest)[0][0]].name == "event:ball")
 
 
 def test_exports(session, tmp_path, wait):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QFileDialog
 
 from intentlab.core.jobs import Report
@@ -87,7 +87,7 @@ def test_the_heat_map_draws_and_names_the_strongest_transition(commentary, qtbot
     before, after = np.unravel_index(heat.weights.argmax(), heat.weights.shape)
     offset = QPointF((after + 0.5) * cells.width() / size, (before + 0.5) * cells.height() / size)
     point = (cells.topLeft() + offset).toPoint()
-    colour = heat.grab().toImage().pixelColor(point)
+    colour = heat.grab().toImage().pixelColor(point + QPoint(6, 0))  # beside its sign
     assert colour.blue() > colour.red() + 50
     qtbot.mouseMove(heat, point)
     assert view.readout.text().startswith(f"{heat.names[before]} → {heat.names[after]}: +")

@@ -61,7 +61,15 @@ def test_a_dropped_recording_is_transcribed_corrected_and_done_again(
     assert dialog.start_button.text() == "Transcribe 2 files"
     click(dialog.start_button)
     assert not dialog.isVisible()
+    sources, shown = window.sidebar.sources, []
+
+    def note():
+        shown.extend((item.text(0), item.text(1)) for item in sources.items_by_id.values())
+
+    window.session.settled.connect(note)
     finish(qtbot, dialog)
+    qtbot.waitUntil(lambda: shown[-1:] == [(window.session.snapshot.sources[1].name, "0%")])
+    assert any(state == "transcribing" and "partial" not in name for name, state in shown)
     assert len(window.session.listing.ids) == 2
     assert "&bad.wav is not audio" in window.banner.text.text()
 

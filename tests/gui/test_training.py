@@ -9,7 +9,7 @@ from intentlab.core.training import runs
 from intentlab.core.training.plan import Plan
 from intentlab.core.training.train import train
 from intentlab.gui.dialogs import Dialog
-from intentlab.gui.form import Form
+from intentlab.gui.fields import Fields
 from intentlab.gui.labelling.table_model import Column
 
 LONG = 180_000  # ms
@@ -22,7 +22,7 @@ def trainer_of(window, press):
 
 
 def start_endless(trainer, qtbot):
-    trainer.form.forms["dnn"].set_values({"layers": 2, "epochs": 10_000, "patience": 0})
+    trainer.form.forms["dnn"].view.fields.set_values({"layers": 2, "epochs": 10_000, "patience": 0})
     qtbot.mouseClick(trainer.start_button, LEFT)
     accuracy = trainer.plots.plots["accuracy"]
     qtbot.waitUntil(lambda: bool(accuracy.marks), timeout=LONG)
@@ -83,8 +83,23 @@ def test_earlier_runs_are_listed_and_overlaid(questions, open_window, press, qtb
 
 @pytest.mark.parametrize("model", MODELS.values())
 def test_an_untouched_form_gives_the_defaults(qtbot, model):
-    qtbot.addWidget(form := Form(model))
-    assert form.value() == model()
+    assert Fields(model).value() == model()
+
+
+def test_features_are_ticked(commentary, open_window, press, qtbot):
+    window = open_window(commentary)
+    trainer = trainer_of(window, press)
+    trainer.form.choice.setFocus()
+    press("c")
+    boxes = trainer.form.forms["crf"].view.fields["features"].boxes
+    for name in ("bow", "kpca", "speaker"):
+        boxes[name].setFocus()
+        press(" ")
+    qtbot.mouseClick(trainer.start_button, LEFT)
+    assert window.banner.text.text() == "Tick at least one of the features."
+    boxes["bow"].setFocus()
+    press(" ", Qt.Key.Key_Tab, " ")
+    assert trainer.form.value()[0].features == "bow+lsa"
 
 
 def test_an_encoder_is_not_downloaded_unasked(questions, open_window, press, qtbot):

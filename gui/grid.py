@@ -1,15 +1,15 @@
-"""A small table whose rows stand for utterances, and the choice box that goes with it."""
+"""A small read-only table, whose rows may stand for something to list."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QFont, QKeyEvent
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from intentlab.core.inspection.tables import percent
+from intentlab.gui.steering import step_of
 from intentlab.gui.theme import dot
-from intentlab.gui.widgets import Rows, tip
+from intentlab.gui.widgets import RIGHT, Rows, tip
 
 
 class Named(NamedTuple):
@@ -21,7 +21,6 @@ class Named(NamedTuple):
 
 Cell = str | Named | int | float  # a float is a share
 
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LABEL_WIDTH = 170  # pixels
 
 
@@ -31,9 +30,9 @@ class _Item(QTreeWidgetItem):
         self.key, self.cells = key, cells
         for at, cell in enumerate(cells):
             if at >= wide:
-                self.setTextAlignment(at, _RIGHT)
+                self.setTextAlignment(at, RIGHT)
             if isinstance(cell, int | float):
-                self.setText(at, percent(cell) if isinstance(cell, float) else f"{cell:,}")
+                self.setText(at, f"{cell:.1%}" if isinstance(cell, float) else f"{cell:,}")
                 continue
             text = cell if isinstance(cell, str) else cell.name
             self.setText(at, " ".join(text[:500].split()))
@@ -69,7 +68,7 @@ class Grid(Rows):
             if at < wide:
                 self.header().setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
             else:
-                self.headerItem().setTextAlignment(at, _RIGHT)
+                self.headerItem().setTextAlignment(at, RIGHT)
         if chosen is None:
             self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         else:
@@ -77,8 +76,9 @@ class Grid(Rows):
             for signal in (self.itemClicked, self.itemActivated):
                 signal.connect(lambda item: item.key is None or chosen(item.key))
 
-    def fill(self, rows: Iterable[tuple[Any, Sequence[Cell]]]) -> None:
+    def fill(self, rows: Iterable[tuple[Any, Sequence[Cell]]]) -> Sequence[QTreeWidgetItem]:
         """Each row is its key and its cells. One with the key None and one cell is a heading."""
+        scrolled = self.verticalScrollBar().value()
         self.clear()
         self.addTopLevelItems(items := [_Item(*row, self._wide) for row in rows])
         for item in items:
@@ -90,11 +90,27 @@ class Grid(Rows):
             header = 0 if self.isHeaderHidden() else self.header().sizeHint().height()
             self.setFixedHeight(header + len(items) * self.sizeHintForRow(0) + 4)
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        elif scrolled:
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled)
+        return items
 
     def allow_sorting(self, column: int) -> None:
         self.header().setStyleSheet("QHeaderView::section { padding-right: 14px; }")  # the arrow
         self.setSortingEnabled(True)
         self.sortByColumn(column, Qt.SortOrder.DescendingOrder)
+        self.setAccessibleDescription("Left and Right change the order.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left and Right go through the orders: each column descending, then ascending."""
+        across = (step_of(event) or (0, 0))[1]
+        if not (across and self.isSortingEnabled()):
+            super().keyPressEvent(event)
+            return
+        orders = Qt.SortOrder.DescendingOrder, Qt.SortOrder.AscendingOrder
+        now = 2 * self.sortColumn() + orders.index(self.header().sortIndicatorOrder())
+        column, order = divmod((now + across) % (2 * self.columnCount()), 2)
+        self.sortByColumn(column, orders[order])
 
     def current_key(self) -> Any:
         return getattr(self.currentItem(), "key", None)
@@ -106,15 +122,3 @@ def labelled_texts(title: str, chosen: Callable[[Any], object] | None, *, fitted
     grid.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
     grid.setColumnWidth(1, _LABEL_WIDTH)
     return grid
-
-
-def choice(name: str, items: Sequence[str], chosen: Callable[[int], object]) -> QComboBox:
-    """A click does not take the focus, so the labelling keys go on working."""
-    box = QComboBox()
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.setAccessibleName(name)
-    box.addItems(list(items))
-    if not items:  # filled later, with names of any length
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.activated.connect(chosen)
-    return box

@@ -1,4 +1,4 @@
-"""Database work on a thread: SQLite lets go of the GIL, and a process is slower to start."""
+"""Work on a thread, for SQLite and Qt, which let go of the GIL. A process is slower to start."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
