@@ -52,4 +52,4 @@ def test_a_score_on_accepted_suggestions_comes_with_a_warning(lab, table, projec
     barks = [row["id"] for row in lab.utterances() if row["label"] == "bark"]
     lab.label(barks, None)
     labels.label(project, barks, intents.find(project, "bark").id, "accepted")
-    assert "2 of the 4 test labels are suggestions" in " ".join(lab.train("svm")["notes"])
+    assert "helped to make the suggestions" in " ".join(lab.train("svm")["notes"])

@@ -21,11 +21,10 @@ from intentlab.core.embedding.cache import Cache
 from intentlab.core.embedding.embed import embed
 from intentlab.core.exceptions import UserError
 from intentlab.core.jobs import Event, Progress, Report
-from intentlab.core.learning.suggestions import accepted_in_bulk
 from intentlab.core.store import history, utterances
 from intentlab.core.store.project import Project
 from intentlab.core.store.snapshot import TEST, Changed, Ids, Snapshot
-from intentlab.core.training.corpus import Corpus, read_corpus
+from intentlab.core.training.corpus import Corpus, accepted_in_bulk, read_corpus
 
 if TYPE_CHECKING:
     from intentlab.core.learning.learner import Learner
@@ -155,7 +154,7 @@ class _Service:
                 labels = self._snapshot.intent[self._learner.corpus.ids[relabelled]]
                 self._learner.teach(relabelled, labels.astype(np.int64), Report())
             if corpus and self._learner:
-                self._learner.note(corpus.intents, accepted_in_bulk(self._project))
+                self._learner.note(corpus.intents, corpus.accepted)
                 self._learner.teach(corpus.ids[:0], corpus.ids[:0], Report())
         except UserError as error:  # the encoder cannot be loaded
             self._learner, self._problem = None, str(error)

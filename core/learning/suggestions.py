@@ -98,13 +98,3 @@ def accept(folder: Path, annotator: str, offered: Offer, report: Report) -> int:
             chosen = np.sort(offered.ids[free & (offered.intents == intent)])
             labels.label(project, chosen.tolist(), intent, "accepted")
     return int(free.sum())
-
-
-def accepted_in_bulk(project: Project) -> Ids:
-    """The utterances whose label is a suggestion that was accepted together with others."""
-    rows = project.execute(
-        "SELECT utterance FROM labels JOIN utterances ON utterances.id = utterance"
-        " WHERE origin = 'accepted' AND labels.intent = utterances.intent AND time IN"
-        " (SELECT time FROM labels WHERE origin = 'accepted' GROUP BY time HAVING count(*) > 1)"
-    )
-    return np.array([utterance for (utterance,) in rows], np.int64)

@@ -1,7 +1,7 @@
 """A project's utterances and labels, read at one moment for training."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ class Corpus:
     language: str
     encoder: str  # the sentence encoder that the project uses
     unsettled: int = 0  # utterances that count as unlabelled, because annotators disagree
+    accepted: Indexes = field(default_factory=lambda: np.empty(0, np.int64))  # `accepted_in_bulk`
 
     def report_unsettled(self, report: Report) -> None:
         if self.unsettled:
@@ -44,6 +45,7 @@ def read_corpus(project: Project, text: str = "corrected") -> Corpus:
         ).fetchall()
         known, language = intents.load(project), project.language
         encoder, unsettled = encoder_of(project), count_unsettled(project)
+        accepted = accepted_in_bulk(project)
     # A file may interleave its dialogues: each is gathered at its first row.
     firsts: dict[tuple[int, str], int] = {}
     groups = np.array(
@@ -61,7 +63,18 @@ def read_corpus(project: Project, text: str = "corrected") -> Corpus:
         language,
         encoder,
         unsettled,
+        accepted,
     )
+
+
+def accepted_in_bulk(project: Project) -> Indexes:
+    """The utterances whose label is a suggestion that was accepted together with others."""
+    rows = project.execute(
+        "SELECT utterance FROM labels JOIN utterances ON utterances.id = utterance"
+        " WHERE origin = 'accepted' AND labels.intent = utterances.intent AND time IN"
+        " (SELECT time FROM labels WHERE origin = 'accepted' GROUP BY time HAVING count(*) > 1)"
+    )
+    return np.array([utterance for (utterance,) in rows], np.int64)
 
 
 def fingerprint(ids: Indexes, labels: NDArray[np.integer]) -> str:

@@ -6,7 +6,8 @@ the order of a seeded hash, so adding labels leaves nearly every earlier row whe
 
 import hashlib
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +33,33 @@ class Split:
 
 
 def make_split(corpus: Corpus, seed: int) -> Split:
+    return _on_read_labels(corpus, lambda read: [_split(read, seed)])[0]
+
+
+def make_folds(corpus: Corpus, folds: int, seed: int) -> list[Split]:
+    """Cross-validation: each label that a person read is tested once, whatever its split."""
+    return _on_read_labels(corpus, lambda read: _folds(read, folds, seed))
+
+
+def _on_read_labels(corpus: Corpus, divide: Callable[[Corpus], list[Split]]) -> list[Split]:
+    """Suggestions accepted in bulk are only trained on, since any model would agree with them."""
+    given = (corpus.splits == TEST) | (corpus.splits == VAL)
+    accepted = np.isin(corpus.ids, corpus.accepted) & (corpus.labels > 0) & ~given
+    if accepted.any():
+        splits = divide(replace(corpus, labels=corpus.labels * ~accepted))
+        if splits and all(len(split.test) for split in splits):
+            return [_with_accepted(corpus, each, np.flatnonzero(accepted)) for each in splits]
+    return divide(corpus)
+
+
+def _with_accepted(corpus: Corpus, split: Split, accepted: Indexes) -> Split:
+    held, sequences = np.concatenate([split.val, split.test]), corpus.rows.sequences
+    closed = np.setdiff1d(sequences[held], np.append(sequences[split.train], ALONE))
+    free = _without_twins(corpus, accepted[~np.isin(sequences[accepted], closed)], held)
+    return replace(split, train=np.union1d(split.train, free))
+
+
+def _split(corpus: Corpus, seed: int) -> Split:
     labelled = corpus.labels > 0
     test = np.flatnonzero(labelled & (corpus.splits == TEST))
     rest = np.flatnonzero(labelled & (corpus.splits != TEST) & (corpus.splits != VAL))
@@ -60,8 +88,7 @@ def _with_validation(
     return Split(np.setdiff1d(train, val), val, test, True, notes)
 
 
-def make_folds(corpus: Corpus, folds: int, seed: int) -> list[Split]:
-    """Cross-validation: each labelled row is tested once, whatever split it was given."""
+def _folds(corpus: Corpus, folds: int, seed: int) -> list[Split]:
     labelled = np.flatnonzero(corpus.labels > 0)
     parts: list[list[int]] = [[] for _ in range(folds)]
     for groups in _groups(corpus, labelled, seed):

@@ -8,23 +8,21 @@ import numpy as np
 
 from intentlab.core.files import draft_folder, sweep_drafts
 from intentlab.core.jobs import Report
-from intentlab.core.learning.suggestions import accepted_in_bulk
 from intentlab.core.models.base import Model
 from intentlab.core.store.project import Project
-from intentlab.core.store.snapshot import TEST
+from intentlab.core.store.snapshot import TEST, TRAIN
 from intentlab.core.training import metrics, runs
 from intentlab.core.training.corpus import Corpus, fingerprint, read_corpus
 from intentlab.core.training.crossvalidation import checked_folds, cross_validate
 from intentlab.core.training.fitting import fit
 from intentlab.core.training.overlap import shared_texts
 from intentlab.core.training.plan import Plan
-from intentlab.core.training.predictions import predict_corpus
+from intentlab.core.training.predictions import Predictions, predict_corpus
 from intentlab.core.training.rows import Indexes
 from intentlab.core.training.split import Split, make_split
 from intentlab.core.wording import count
 
 _ABANDONED = 24 * 3600  # seconds after which a draft folder is surely a killed job's
-_FEW_ACCEPTED = 0.1  # of the test labels
 
 
 def train(folder: Path, model: Model, plan: Plan, report: Report) -> runs.Run:
@@ -48,7 +46,7 @@ def train(folder: Path, model: Model, plan: Plan, report: Report) -> runs.Run:
             stopped = report.stopping()
             predictions = predict_corpus(predictor, corpus, split, facts["refitted"], report)
         test = np.flatnonzero(predictions.splits == TEST)
-        _warn_of_accepted(project, corpus.ids[test], logged)
+        _warn_of_accepted(corpus, predictions, logged)
         (shelf := project.folder / "runs").mkdir(exist_ok=True)
         sweep_drafts(shelf.glob(".draft-*"), _ABANDONED)
         with draft_folder(shelf) as draft:
@@ -91,11 +89,15 @@ def _warn_of_shared(corpus: Corpus, splits: list[Split], report: Report) -> int:
     return len(shared)
 
 
-def _warn_of_accepted(project: Project, tested: Indexes, report: Report) -> None:
-    accepted = int(np.isin(tested, accepted_in_bulk(project)).sum())
-    if accepted > _FEW_ACCEPTED * len(tested):
-        report.note(
-            f"{accepted:,} of the {len(tested):,} test labels are suggestions accepted in bulk,"
-            " which flatters the scores. For a fair score, put random unlabelled rows in the test"
-            " split and label them."
-        )
+def _warn_of_accepted(corpus: Corpus, predictions: Predictions, report: Report) -> None:
+    parts = predictions.splits[np.isin(corpus.ids, corpus.accepted)]
+    if tested := int(np.sum(parts == TEST)):
+        doubt = f"The test labels include {count(tested, 'suggestion')} accepted in bulk"
+    elif np.any(parts == TRAIN) and not np.any(corpus.splits[corpus.labels > 0] == TEST):
+        doubt = "The test labels helped to make the suggestions that were accepted in bulk"
+    else:
+        return
+    report.note(
+        f"{doubt}, which flatters the scores. For a fair score, put random unlabelled rows in the"
+        " test split and label them."
+    )

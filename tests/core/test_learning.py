@@ -12,12 +12,12 @@ from intentlab.core.jobs import Report
 from intentlab.core.learning.doubts import confirm, find_doubts
 from intentlab.core.learning.learner import Learner
 from intentlab.core.learning.simulate import simulate
-from intentlab.core.learning.suggestions import accept, accepted_in_bulk, gather, offer
+from intentlab.core.learning.suggestions import accept, gather, offer
 from intentlab.core.models.quick import Quick
 from intentlab.core.store import history, intents, labels, utterances
 from intentlab.core.store.snapshot import Snapshot
 from intentlab.core.training import runs
-from intentlab.core.training.corpus import read_corpus
+from intentlab.core.training.corpus import accepted_in_bulk, read_corpus
 from intentlab.core.training.plan import Plan
 from intentlab.core.training.predictions import load_predictions
 from intentlab.core.training.predictor import Predictor

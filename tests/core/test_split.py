@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -35,6 +37,19 @@ def test_parts_cover_the_labels_and_share_no_text(rows, seed):
         assert sorted(np.concatenate(parts)) == list(np.flatnonzero(labels))
         seen = [{texts[row].lower() for row in part} for part in parts]
         assert sum(map(len, seen)) == len(set.union(*seen))
+
+
+@given(st.lists(st.sampled_from("abcdefghijkl"), max_size=40), st.integers(0, 99))
+def test_suggestions_accepted_in_bulk_are_never_held_out_and_repeat_no_held_text(accepted, seed):
+    texts = [*"abcdefghij", *accepted]
+    corpus = corpus_of(texts, [1 + ord(text) % 2 for text in texts])
+    corpus = replace(corpus, accepted=corpus.ids[10:])
+    for split in (make_split(corpus, seed), *make_folds(corpus, 3, seed)):
+        held = np.concatenate([split.val, split.test])
+        assert len(split.test)
+        assert held.max() < 10
+        free = {row for row, text in enumerate(texts) if text not in {texts[at] for at in held}}
+        assert set(split.train) == free
 
 
 @given(st.lists(st.integers(1, 30), min_size=3, max_size=12), st.integers(0, 99))
