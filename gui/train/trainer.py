@@ -48,6 +48,8 @@ class Trainer(QWidget):
         self.cancel_button = button("Cancel", self._cancel, "x")
         set_hint(self.cancel_button, "Throw this training away")
         self.form = ModelForm(self.start_button, self.stop_button, self.cancel_button)
+        if session.run is not None:
+            self.form.choice.setCurrentText(session.run.model)
         self.result = label(wrap=True)
         self.notes = Remark("dim")
         self.plots, self.transitions = RunPlots(), Transitions()
