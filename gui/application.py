@@ -70,6 +70,8 @@ class Shell(QWidget):
             page.setFocus()
         else:
             self.setWindowTitle("IntentLab")
+            page.show()
+            page.focusNextChild()
 
     def tell(self, text: str, problem: bool) -> None:
         if self.page is not None:
