@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap, qGray
 from PySide6.QtWidgets import QApplication
 
 from intentlab.core.folders import resource
@@ -20,6 +20,7 @@ MODES = ("system", "light", "dark")
 # For curves and bars that stand for no intent. They differ to colour-blind eyes too.
 SERIES = ("#3b82d6", "#e08a1e", "#1fa583", "#c95fa5", "#8d6fd6", "#d6533b", "#8a9a2b", "#7f8b99")
 _ICON_COLOUR = "#717c8c"  # legible in both themes
+_CONTRAST = 95  # in grey levels
 _ICON_SIZE = 64  # pixels, enough for HiDPI
 
 
@@ -104,6 +105,17 @@ def apply_theme() -> None:
     sheet = Template(resource("style.qss").read_text(encoding="utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(colours), resources=resource("").as_posix()))
     theme.changed.emit()
+
+
+@cache
+def legible(colour: str, ground: str) -> str:
+    """The same hue, lighter or darker if a speck of it would vanish, as navy does on black."""
+    found, behind = QColor(colour), qGray(QColor(ground).rgb())
+    hue, saturation, lightness = found.hslHue(), found.hslSaturation(), found.lightness()
+    while abs(qGray(found.rgb()) - behind) < _CONTRAST:
+        lightness = min(max(lightness + (6 if behind < 128 else -6), 0), 255)
+        found.setHsl(hue, saturation, lightness)
+    return found.name()
 
 
 @cache

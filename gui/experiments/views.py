@@ -8,7 +8,7 @@ from intentlab.core.experiments.figures import Figure, row_colour
 from intentlab.core.experiments.results import Results
 from intentlab.core.experiments.tables import table
 from intentlab.gui.plots import Plot, plain
-from intentlab.gui.theme import dot
+from intentlab.gui.theme import dot, legible, theme
 from intentlab.gui.widgets import tip
 
 _ROW_HEIGHT = 22  # pixels
@@ -79,7 +79,8 @@ class Overlay(Plot):
         self.setLabel("bottom", plain(figure.step))
         picked = picked & {line.row for line in figure.lines}
         for line in figure.lines:
-            colour = line.colour + (_FADED if picked and line.row not in picked else "")
+            faded = bool(picked) and line.row not in picked
+            colour = legible(line.colour, theme.colours.base) + _FADED * faded
             style = Qt.PenStyle.DashLine if line.level else Qt.PenStyle.SolidLine
             x, y = map(list, zip(*line.points, strict=True))
             # Qt draws wider antialiased lines many times more slowly.

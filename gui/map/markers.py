@@ -8,16 +8,15 @@ import numpy as np
 import shiboken6
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QPolygonF, QTransform, qGray
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QPolygonF, QTransform
 
 from intentlab.core.map.groups import Group
 from intentlab.core.training.rows import Scores
-from intentlab.gui.theme import theme
+from intentlab.gui.theme import legible, theme
 
 Style = tuple[str, str]  # a colour and a shape
 
 _REACH = 1.5  # of the widest shape, in radii
-_CONTRAST = 95  # in grey levels
 _SHEET_COLUMNS = 48
 
 
@@ -34,19 +33,8 @@ class Markers(NamedTuple):
 
 def style_of(group: Group) -> Style:
     if group.colour.startswith("#"):
-        return _legible(group.colour, theme.colours.base), group.shape
+        return legible(group.colour, theme.colours.base), group.shape
     return getattr(theme.colours, group.colour), group.shape
-
-
-@cache
-def _legible(colour: str, ground: str) -> str:
-    """The same hue, lighter or darker if a speck of it would vanish, as navy does on black."""
-    found, behind = QColor(colour), qGray(QColor(ground).rgb())
-    hue, saturation, lightness = found.hslHue(), found.hslSaturation(), found.lightness()
-    while abs(qGray(found.rgb()) - behind) < _CONTRAST:
-        lightness = min(max(lightness + (6 if behind < 128 else -6), 0), 255)
-        found.setHsl(hue, saturation, lightness)
-    return found.name()
 
 
 @cache
