@@ -1,8 +1,10 @@
 """Regenerate the pictures in docs/images from the commentary demo. It needs no display."""
 
+import math
 import os
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
@@ -14,18 +16,27 @@ from intentlab.core.training.plan import Plan
 from intentlab.core.training.train import train
 from intentlab.gui.application import Shell, prepare
 from intentlab.gui.theme import choose_mode
+from intentlab.gui.timeline.track import Track
 from intentlab.gui.window import ProjectWindow
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 PICTURES = {"Map": "light", "Train": "light", "Errors": "dark"}
-SETTLING = 12  # seconds for a workspace's jobs to draw it
 
 
-def settle() -> None:
-    due = time.monotonic() + SETTLING
+def wait_until(ready: Callable[[], object]) -> None:
+    """And a second more, for what is drawn a moment later."""
+    due = math.inf
     while time.monotonic() < due:
         QApplication.processEvents()
         time.sleep(0.01)
+        if due == math.inf and ready():
+            due = time.monotonic() + 1
+
+
+def is_drawn(window: ProjectWindow) -> bool:
+    wave, panel = window.findChild(Track).wave, window.panels[window.workspace]
+    mapped = window.workspace != "Map" or (len(panel.canvas.scene.ids) and not panel.feed.progress)
+    return bool(mapped and wave and wave.complete)
 
 
 def main() -> None:
@@ -42,7 +53,10 @@ def main() -> None:
     for workspace, mode in PICTURES.items():
         choose_mode(mode)
         window.show_workspace(workspace)
-        settle()
+        if workspace == "Errors":
+            panel = window.panels[workspace]
+            panel.tabs.setCurrentWidget(panel.confusion)
+        wait_until(lambda: is_drawn(window))
         shell.grab().save(str(IMAGES / f"{workspace.lower()}.png"))
     window.session.jobs.cancel_all()
     shell.close()
