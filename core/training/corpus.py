@@ -1,7 +1,9 @@
 """A project's utterances and labels, read at one moment for training."""
 
 import hashlib
+from array import array
 from dataclasses import dataclass, field
+from sys import intern
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,27 +40,30 @@ class Corpus:
 def read_corpus(project: Project, text: str = "corrected") -> Corpus:
     """With `text="recognised"`, transcribed utterances come as the recogniser wrote them."""
     column = "coalesce(heard, text)" if text == "recognised" else "text"
+    numbers, texts, speakers = array("q"), [], []
+    firsts: dict[tuple[int, str], int] = {}  # the first row of each sequence
     with project.reading():
-        found = project.execute(
+        for id_, said, speaker, source, sequence, label, split in project.execute(
             f"SELECT id, {column}, speaker, source, sequence, coalesce(intent, 0), split"
             f" FROM utterances WHERE {VISIBLE} ORDER BY source, position, id"
-        ).fetchall()
+        ):
+            first = ALONE if sequence is None else firsts.setdefault((source, sequence), len(texts))
+            numbers.extend((id_, first, label, SPLIT_CODES[split]))
+            texts.append(said)
+            speakers.append(speaker and intern(speaker))
         known, language = intents.load(project), project.language
         encoder, unsettled = encoder_of(project), count_unsettled(project)
         accepted = accepted_in_bulk(project)
+    ids, sequences, labels, splits = np.asarray(numbers).reshape(-1, 4).T
     # A file may interleave its dialogues: each is gathered at its first row.
-    firsts: dict[tuple[int, str], int] = {}
-    groups = np.array(
-        [at if r[4] is None else firsts.setdefault(r[3:5], at) for at, r in enumerate(found)], int
-    )
-    order = np.argsort(groups, kind="stable")
-    found = [found[at] for at in order.tolist()]
-    sequences = np.where([row[4] is None for row in found], ALONE, groups[order])
+    order = np.argsort(np.where(sequences == ALONE, np.arange(len(ids)), sequences), kind="stable")
+    if np.any(np.diff(order) != 1):
+        texts, speakers = [texts[at] for at in order], [speakers[at] for at in order]
     return Corpus(
-        np.array([row[0] for row in found], np.int64),
-        Rows([row[1] for row in found], [row[2] for row in found], sequences),
-        np.array([row[5] for row in found], np.int64),
-        np.array([SPLIT_CODES[row[6]] for row in found], np.int8),
+        ids[order],
+        Rows(texts, speakers, sequences[order]),
+        labels[order],
+        splits[order].astype(np.int8),
         known,
         language,
         encoder,
