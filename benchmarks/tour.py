@@ -16,8 +16,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from intentlab.core.embedding import encoders
+from intentlab.core.formats.base import Reading
+from intentlab.core.jobs import Report
+from intentlab.core.models.dnn import Dnn
 from intentlab.core.store import intents
 from intentlab.core.store.project import Project
+from intentlab.core.training.plan import Plan
+from intentlab.core.transfer.importing import import_files
 from intentlab.gui.dialogs import Dialog
 from intentlab.gui.learning.live import Live
 from intentlab.gui.learning.review import Review
@@ -30,6 +35,10 @@ class Tour:
         self._folder = folder
         with Project(folder / "window", create=True) as project:
             encoders.set_encoder(project, encoders.NONE)
+        (few := folder / "few.csv").write_text("text,label\n" + "yes,agree\n" * 5_000)
+        import_files(folder / "other", [(few, Reading())], Report())
+        with Project(folder / "other") as other:
+            intents.assign_keys(other)
         self._shell = open_shell(project.folder)
 
     @property
@@ -43,8 +52,15 @@ class Tour:
     def _run(self, action):
         self._session.actions.run(action)
 
+    def _working(self):
+        return not all(job.quiet for job in self._session.jobs.running)
+
     def _finish(self):
-        wait_for(lambda: all(job.quiet for job in self._session.jobs.running))
+        wait_for(lambda: not self._working())
+
+    def _start_import(self):
+        self._session.import_requested.emit([self._folder / "rows.csv"])
+        self._accept()
 
     def _accept(self):
         dialog = self._window.findChildren(Dialog)[-1]
@@ -67,8 +83,7 @@ class Tour:
         return np.percentile(times, 95) / 1000
 
     def importing(self):
-        self._session.import_requested.emit([self._folder / "rows.csv"])
-        self._accept()
+        self._start_import()
         self._finish()
 
     def opening(self):
@@ -103,6 +118,11 @@ class Tour:
         self._run("show all")
         return taken
 
+    def counting_sure_suggestions(self):
+        self._run("accept all")
+        idle(1)
+        self._window.findChildren(Dialog)[-1].reject()
+
     def doubts(self):
         self._run("doubts")
         wait_for(lambda: self._session.findChild(Review).job is None)
@@ -116,6 +136,15 @@ class Tour:
         trainer.start()
         self._finish()
         assert self._session.run
+
+    def labelling_while_training(self):
+        trainer = self._window.panels["Train"].trainer
+        trainer.form.set_value(Dnn(epochs=10_000, patience=0), Plan())
+        trainer.start()
+        wait_for(lambda: trainer.job.progress.done)
+        taken = self._keys(100)
+        trainer.job.cancel()
+        return taken
 
     def errors(self):
         self._run("show errors")
@@ -148,6 +177,15 @@ class Tour:
 
     def undoing(self):
         self._run("undo")
+
+    def labelling_while_importing(self):
+        self._session.jobs.cancel_all()
+        self._shell.open(self._folder / "other")
+        self._start_import()
+        times = []
+        while self._working():
+            times.append(self._keys(1))
+        return np.percentile(times, 95)
 
     def _close(self):
         self._session.jobs.cancel_all()
