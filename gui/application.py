@@ -1,12 +1,13 @@
 """Starting the app, and the top-level window that holds the welcome screen or a project."""
 
+import gc
 import locale
 import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMargins, QSize, Qt
+from PySide6.QtCore import QByteArray, QMargins, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -27,6 +28,7 @@ from intentlab.gui.widgets import column
 from intentlab.gui.window import ProjectWindow
 
 _SIZE = QSize(1600, 960)  # at first, where the screen allows
+_LARGE = 100_000  # utterances
 _FRAME = QMargins(2, 32, 2, 2)  # room for the title bar
 
 
@@ -124,6 +126,8 @@ class Shell(QWidget):
     def _leave_page(self) -> None:
         if isinstance(self.page, ProjectWindow):
             self.page.close_project()
+            if len(self.page.session.snapshot.ids) > _LARGE:  # its arrays hang in cycles
+                self.page.destroyed.connect(lambda: QTimer.singleShot(500, gc.collect))
         elif self.page is not None:
             self.page.jobs.cancel_all()
         if self.page is not None:

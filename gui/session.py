@@ -111,7 +111,9 @@ class Session(QObject):
         """
         if self.is_damaged:
             raise Damaged(self.folder)
-        if not any(isinstance(each, Sized) and len(each) > _MANY for each in arguments):
+        large = any(isinstance(each, Sized) and len(each) > _MANY for each in arguments)
+        disk_busy = self.project.has_long_log() or not all(job.quiet for job in self.jobs.running)
+        if not (large or disk_busy):
             with suppress(TooLong), self.project.briefly():
                 return function(self.project, *arguments, **options)
         return self._wait_for(lambda project: function(project, *arguments, **options))
@@ -170,14 +172,18 @@ class Session(QObject):
         if (latest := rows.fetchall()) != self._run_rows:
             self._run_rows, self.runs = latest, runs.load_all(self.project)
             self.runs_changed.emit()
-            kept = self.run is not None and any(run.id == self.run.id for run in self.runs)
-            self.choose_run(self.run.id if self.run and kept else None)
+            if self.run in self.runs:
+                self.run_changed.emit()
+            else:  # it is deleted or renamed, or there was none
+                kept = self.run is not None and any(run.id == self.run.id for run in self.runs)
+                self.choose_run(self.run.id if self.run and kept else None)
 
     def choose_run(self, wanted: int | None) -> None:
         """Make a run current, or with None the latest, and read its predictions afresh."""
         # A run's predictions hold the labels that it saw, so blind mode has no current run.
         found = [run for run in self.runs if wanted in (run.id, None) and not self.project.blind]
         self.run, self.predictions = found[-1] if found else None, None
+        self.suggestions.set_run(None, "")  # which frees the former run's
         if (run := self.run) is not None:
             self.attempt(lambda: self._load_predictions(run))
         self.suggestions.set_run(self.predictions, run.title if run else "")

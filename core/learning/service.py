@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from intentlab.core.learning.learner import Learner
 
 NEIGHBOURS = 200
+QUEUED = 100_000  # utterances; reordering a million would stall the window
 _POLL = 0.05  # seconds between looks at the project
 _CHOICE_INTERVAL = 1.0  # seconds between looks for the encoder, which another job may download
 _QUEUE_INTERVAL = 2.0  # seconds between queues, while stale rows are being worked off
@@ -100,7 +101,7 @@ class _Service:
             and self._queue_due < np.inf
             and (not busy or time.monotonic() >= self._queue_due)
         ):
-            self._report.partial(Queue(learner.corpus.ids[learner.useful()]))
+            self._report.partial(Queue(learner.corpus.ids[learner.useful()[:QUEUED]]))
             self._queue_due = time.monotonic() + _QUEUE_INTERVAL if busy else np.inf
         status = Status(
             self._revision,

@@ -11,6 +11,7 @@ from intentlab.core.training.rows import Indexes, Scores
 Mask = NDArray[np.bool_]
 
 _MARGIN = 0.04  # of the extent, on each side
+_BLOCK = 32_768  # points that stay in the processor's cache
 _ZOOMS = 0.5, 2_000.0
 
 
@@ -108,11 +109,12 @@ def topmost(view: View, pixels: Scores, among: Mask, cell: float) -> Indexes:
 
     It covers the others, so drawing costs at most what the screen holds, however large the corpus.
     """
-    (shown,) = np.nonzero(among & view.shows(pixels))
-    cells, count = cells_of(view, pixels.take(shown, axis=1), cell)
-    last = np.full(count, -1)
-    last[cells] = shown
-    return np.asarray(shown[last[cells] == shown])
+    last = np.full(cells_of(view, pixels[:, :0], cell)[1], -1)
+    for start in range(0, len(among), _BLOCK):
+        block = pixels[:, start : start + _BLOCK]
+        (shown,) = np.nonzero(among[start : start + _BLOCK] & view.shows(block))
+        last[cells_of(view, block.take(shown, axis=1), cell)[0]] = start + shown
+    return np.sort(last[last >= 0])
 
 
 def cells_of(view: View, pixels: Scores, cell: float) -> tuple[NDArray[np.int32], int]:

@@ -45,13 +45,16 @@ class NeedsEncoder:
     encoder: str
 
 
-def serve(folder: Path, choice: Choice, refit: bool, report: Report) -> NeedsEncoder:
+def serve(folder: Path, choice: Choice, refit: bool, held: int, report: Report) -> NeedsEncoder:
     """Stay, and catch up with the project at each request in the inbox.
 
     Its partial results are whole `Points`, which replace all earlier ones, `Placed` and `CaughtUp`.
+    `held` is the `checksum` of the points that the caller has, which are then not sent again.
     """
     with Project(folder) as project:
         placer = Placer(project, choice, report, refit=refit)
+        if placer.points.checksum() != held:
+            report.partial(placer.points)
         while (need := placer.catch_up()) is None:
             report.partial(CaughtUp())
             report.inbox.get()
@@ -94,8 +97,6 @@ class Placer:
             np.mean(ids <= self.points.newest) < _OUTGROWN
         ):
             self._fit(ids)
-        elif first:
-            self._report.partial(self.points)
         self._place(ids[~self._checked[ids]])
         if self._unsaved > _UNSAVED * len(ids):
             self._save()

@@ -1,5 +1,6 @@
 """Every utterance's coordinates under one projection. Light enough for the window."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -70,6 +71,10 @@ class Points:
             self.coordinates = np.pad(self.coordinates, ((0, 0), (0, more)), constant_values=np.nan)
             self.digests = np.pad(self.digests, (0, more))
 
+    def checksum(self) -> int:
+        """The same for two that hold the same texts under the same fit."""
+        return zlib.crc32(self.digests.data, self.seal)
+
     def staleness(self, ids: Ids) -> str:
         """A sentence, if so many of `ids` are newer than the fit that another would differ."""
         later = int(np.count_nonzero(ids > self.newest))
@@ -89,7 +94,7 @@ class Points:
     def cached(cls, project: Path, choice: Choice) -> Self:
         """The points as they were last saved, or none if that file is missing or damaged."""
         try:
-            found = load_file(choice.file(project, "points"))
+            found = load_file(choice.file(project, "points"), backend="pread")
             coordinates, digests = found["coordinates"], found["digests"]
             explained = found["explained"].reshape(-1)
             points = cls(coordinates, digests, explained, int(found["newest"]), int(found["seal"]))

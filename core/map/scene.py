@@ -37,7 +37,7 @@ class Scene:
         """Lit are those of `ids` that are `listed` and, if any groups are, in an `isolated` one."""
         points.reach(ids)
         order = _mixed(len(ids))
-        order = order[np.isfinite(points.coordinates[0, ids])[order]]
+        order = order[np.isfinite(points.coordinates[0])[ids][order]]
         layers = np.array([group.layer for group in groups], np.int8)[members]
         order = order[np.argsort(layers[order], kind="stable")]
         ids, members = ids[order], members[order]
@@ -62,4 +62,6 @@ def _mixed(count: int) -> Ids:
     stride = int(count * 0.618) + 1
     while math.gcd(stride, count) > 1:
         stride += 1
-    return np.arange(count) * stride % max(count, 1)
+    order = np.arange(0, count * stride, stride)
+    order %= max(count, 1)
+    return order

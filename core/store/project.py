@@ -257,6 +257,12 @@ class Project:
         """`en`, `ja` or `other`."""
         return str(self.setting("language", "en"))
 
+    def has_long_log(self) -> bool:
+        """Whether the next commit may have to move or cut the write-ahead log, which is slow."""
+        with suppress(OSError):
+            return (self.folder / f"{DATABASE}-wal").stat().st_size > _LOG_PAGES * 4_096 // 2
+        return False
+
     def checkpoint(self) -> None:
         """Move the write-ahead log into the main file, without waiting for anyone."""
         self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()

@@ -68,6 +68,7 @@ class Snapshot:
         self._intent_rows: list[object] = []
         self._restored = project.setting("restored")
         self._viewer: str | None = None  # whose labels `_own` holds, in blind mode
+        self._sizes = np.zeros(1, np.int64)  # utterances, by source
         self._unread = 1  # the id from which on rows have not been read
         self.source = np.zeros(1, np.int32)
         self.position = np.zeros(1, np.float64)
@@ -111,6 +112,7 @@ class Snapshot:
             self._unread = int(added.max(initial=self._unread - 1)) + 1
             self._revision, self._restored = history.revision(project), project.setting("restored")
         if what & (Changed.ROWS | Changed.SOURCES):
+            self._sizes = np.bincount(self.source, minlength=max(self.sources, default=0) + 1)
             before, self.ids = self.ids, self._ordered()
             what = what & ~Changed.ROWS if np.array_equal(before, self.ids) else what | Changed.ROWS
         return Change(what, changed)
@@ -150,18 +152,18 @@ class Snapshot:
         above = int(self.ids[at - 1]) if at else 0
         return above if self.source[above] == self.source[utterance] else 0
 
+    def labelled(self) -> Ids:
+        return self.present(np.flatnonzero(self.intent > 0))
+
     def label_counts(self) -> dict[int, int]:
-        counts = np.bincount(self.intent[self.ids], minlength=max(self.intents, default=0) + 1)
+        size = max(self.intents, default=0) + 1
+        counts = np.bincount(self.intent[self.labelled()], minlength=size)
         return {intent: int(counts[intent]) for intent in self.intents}
 
     def source_counts(self) -> dict[int, tuple[int, int]]:
         """Labelled and all utterances of each source."""
-        size = max(self.sources, default=0) + 1
-        counts = np.bincount(self.source * 2 + (self.intent > 0), minlength=2 * size)
-        return {
-            source: (int(counts[2 * source + 1]), int(counts[2 * source] + counts[2 * source + 1]))
-            for source in self.sources
-        }
+        counts = np.bincount(self.source[self.labelled()], minlength=len(self._sizes))
+        return {source: (int(counts[source]), int(self._sizes[source])) for source in self.sources}
 
     def _edited(self, most: int) -> list[int] | None:
         """The ids to read again, or None for all."""

@@ -74,7 +74,8 @@ class Predictions:
         """The utterances labelled, relabelled, cleared or deleted since. Merges do not count."""
         size = max(len(snapshot.intent), len(self._rows))
         then, now = np.zeros((2, size), np.int32)
-        then[self.ids], now[snapshot.ids] = self.true, snapshot.intent[snapshot.ids]
+        known, labelled = np.flatnonzero(self.true > 0), snapshot.labelled()
+        then[self.ids[known]], now[labelled] = self.true[known], snapshot.intent[labelled]
         return np.flatnonzero(then != now)
 
     def after_merges(self, successors: Mapping[int, int]) -> Self:

@@ -53,10 +53,10 @@ def _current(session: Session) -> Run:
 
 
 def _panel(session: Session) -> Any:
+    _current(session)
+    session.workspace_requested.emit("Errors")  # which imports it without a stall
     from intentlab.gui.errors.panel import ErrorsPanel
 
-    _current(session)
-    session.workspace_requested.emit("Errors")
     return session.window.findChild(ErrorsPanel)
 
 

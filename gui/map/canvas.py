@@ -58,7 +58,7 @@ class Canvas(QWidget, Steered):
         self.named = True
         self._selection = selection
         self._follows = True  # the view holds all points, until the user moves it
-        self._indexes = np.full(1, -1)  # into the scene, by id
+        self._indexes = np.full(1, -1, np.int32)  # into the scene, by id
         self._picture: QPixmap | None = None
         self._radius = 0.0
         self._marked = selection.ids[:0]  # the selection that is painted into the picture
@@ -73,8 +73,8 @@ class Canvas(QWidget, Steered):
 
     def show_scene(self, scene: Scene) -> None:
         self.scene, self._hovered = scene, self._hovered[:0]
-        self._indexes = np.full(scene.ids.max(initial=0) + 2, -1)
-        self._indexes[scene.ids] = np.arange(len(scene.ids))
+        self._indexes = np.full(scene.ids.max(initial=0) + 2, -1, np.int32)
+        self._indexes[scene.ids] = np.arange(len(scene.ids), dtype=np.int32)
         self._look(scene.fitted(self.view) if self._follows else self.view)
         self.redraw()
 

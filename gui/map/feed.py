@@ -12,6 +12,7 @@ from intentlab.core.map.points import Choice, Placed, Points
 from intentlab.gui.faults import show_failure
 from intentlab.gui.jobs import Job
 from intentlab.gui.session import Session
+from intentlab.gui.waiting import on_thread
 
 
 class Feed(QObject):
@@ -32,9 +33,11 @@ class Feed(QObject):
     def start(self, choice: Choice, *, refit: bool = False) -> None:
         """Show what was cached at once, and leave it to the job to check that."""
         folder = self._session.folder
-        self._run("Drawing the map", partial(serve, folder, choice, refit))
         self.choice = choice
-        self.points = Points.none(choice) if refit else Points.cached(folder, choice)
+        self.drop()
+        if not refit:
+            self.points = on_thread(partial(Points.cached, folder, choice))
+        self._run("Drawing the map", partial(serve, folder, choice, refit, self.points.checksum()))
         self.progress = None if self.points.seal else Progress(0, 0, "Starting")
         self.restarted.emit()
         self.state_changed.emit()
@@ -51,6 +54,10 @@ class Feed(QObject):
     def cancel(self) -> None:
         if self.job is not None:
             self.job.cancel()
+
+    def drop(self) -> None:
+        self.cancel()
+        self.points = Points.none(self.choice)
 
     def _run(self, title: str, function: child.Job[object]) -> None:
         self.cancel()

@@ -1,12 +1,13 @@
 """The Map workspace. It does nothing while it is hidden, and catches up when it is shown."""
 
 from concurrent.futures import Future
+from copy import copy
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QToolButton, QWidget
 
 from intentlab.core.embedding.encoders import MEGABYTES
@@ -72,17 +73,26 @@ class MapPanel(QWidget):
         self._due.stop()
         if not self.isVisible():
             return
+        if self._background.waiting and len(self._session.snapshot.ids) > _LARGE:
+            self._refresh_soon()
+            return
         session, colouring = self._session, self.controls.colouring.currentData()
-        ids, suggestions = session.snapshot.ids, session.suggestions
+        snapshot, suggestions = copy(session.snapshot), session.suggestions
+        ids, listed, isolated = snapshot.ids, self.picking.listed(), set(self.legend.isolated)
         predicted = suggestions.best(ids if colouring in PREDICTED else ids[:0])
         run = session.predictions if suggestions.source is session.predictions else None
-        groups, members = grouped(session.snapshot, ids, colouring, predicted, run)
-        shown = self.feed.points, self.controls.components, ids, groups, members
-        scene = Scene.of(*shown, self.picking.listed(), self.legend.isolated)
-        self.canvas.show_scene(scene)
-        self._compare()
-        self._hint()
-        self.legend.show_entries(scene.counts())
+        self.feed.points.reach(ids)
+        shown = self.feed.points, self.controls.components, ids
+
+        def build() -> Scene:
+            return Scene.of(
+                *shown, *grouped(snapshot, ids, colouring, predicted, run), listed, isolated
+            )
+
+        if len(ids) > _LARGE:
+            self._background.start(build, lambda built: self._show(built.result()))
+        else:
+            self._show(build())
 
     def save(self, path: Path) -> None:
         colouring = self.controls.colouring.currentData()
@@ -95,6 +105,19 @@ class MapPanel(QWidget):
             self._started = False
         self._follow_project()
         self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A million points hold 100 MB, and come back from their cache in a moment."""
+        if len(self.canvas.scene.ids) > _LARGE and not self.feed.progress:
+            self._started = False
+            self.feed.drop()
+            self.canvas.show_scene(Scene())
+
+    def _show(self, scene: Scene) -> None:
+        self.canvas.show_scene(scene)
+        self._compare()
+        self._hint()
+        self.legend.show_entries(scene.counts())
 
     def _connect(self) -> None:
         session, controls, canvas = self._session, self.controls, self.canvas

@@ -104,7 +104,7 @@ class Trainer(QWidget):
         work = partial(train, self._session.folder, model, plan)
         self.job = self._session.jobs.start(f"Training {model.name}", work, notes=False)
         self.job.reported.connect(self._hear)
-        self.job.finished.connect(lambda run: self._session.choose_run(run.id))
+        self.job.finished.connect(self._choose)
         self.job.ended.connect(self._end)
         self.stop_button.setEnabled(True)
         self._session.window.setFocus()  # so that labelling can go on
@@ -125,6 +125,10 @@ class Trainer(QWidget):
         self._log.add(event)
         if not self._redraw.isActive():
             self._redraw.start()
+
+    def _choose(self, run: runs.Run) -> None:
+        if self._session.run is None or self._session.run.id != run.id:
+            self._session.choose_run(run.id)
 
     def _end(self) -> None:
         self.job = None

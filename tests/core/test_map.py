@@ -112,7 +112,7 @@ def test_a_fit_that_the_project_has_outgrown_is_made_again(project, load):
 
 def test_the_embedding_never_downloads_unasked(questions):
     questions.set_setting("encoder", "nobody/absent")
-    need = placing.serve(questions.folder, Choice("embedding"), False, Report())
+    need = placing.serve(questions.folder, Choice("embedding"), False, 0, Report())
     assert need == placing.NeedsEncoder("nobody/absent")
     with pytest.raises(UserError, match="--download"):
         place_all(questions, Choice("embedding"), Report())
