@@ -1,5 +1,6 @@
 """Loading an encoder and running it. This imports torch, so only jobs import it."""
 
+import os
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,10 @@ from intentlab.core.text.normalise import normalise
 MAX_TOKENS = 128  # an utterance is cut here
 _OPENING = 3  # tokens over which a word's weight in the opening falls to 1/e
 _BATCH_TOKENS = {"cpu": 1_536, "cuda": 65_536, "mps": 16_384}
+
+# oneDNN keeps a kernel for each of 1,024 shapes of batch, which in fine-tuning comes to a gigabyte.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "48")
 
 
 def device() -> torch.device:
