@@ -23,6 +23,7 @@ from intentlab.gui.faults import catch_faults
 from intentlab.gui.memory import return_freed_arrays
 from intentlab.gui.settings import recent_projects, remember_project, settings
 from intentlab.gui.theme import apply_theme
+from intentlab.gui.waiting import is_waiting
 from intentlab.gui.welcome import Welcome
 from intentlab.gui.widgets import column
 from intentlab.gui.window import ProjectWindow
@@ -46,6 +47,9 @@ class Shell(QWidget):
 
     def open(self, folder: Path | None) -> None:
         """Show a project, or with None the welcome screen."""
+        if is_waiting():  # for something that still needs the present project
+            QTimer.singleShot(50, self, lambda: self.open(folder))
+            return
         if self._ask_about_jobs(lambda: self.open(folder)):
             return
         try:

@@ -20,11 +20,11 @@ from intentlab.gui.listing import Listing
 from intentlab.gui.selection import Selection
 from intentlab.gui.settings import settings
 from intentlab.gui.suggestions import Suggestions
-from intentlab.gui.waiting import Aside, result_of
+from intentlab.gui.waiting import Aside, is_waiting, result_of
 
 T = TypeVar("T")
 _MANY = 5_000  # rows, which no edit gets through in a moment
-_PATIENCE = 400  # ms before the user is told of a wait
+_PATIENCE, _REMINDER = 400, 5_000  # ms before the user is told of a wait, and told again
 _POLL = 250  # ms between looks for other processes' writes
 _SETTLE = 120  # ms
 _CHECKPOINT = 30_000  # ms without a change; see `project._LOG_PAGES` for why it is so long
@@ -56,8 +56,7 @@ class Session(QObject):
         self.folder = self.project.folder
         self._version = self._data_version()
         self._aside = Aside(self.folder)
-        self._waits = self._syncs = 0  # under way, and ever made
-        self._slow = self._timer(_PATIENCE, lambda: self.tell("Working through the rows…"))
+        self._syncs = 0
         self.snapshot = Snapshot(self.project, empty=True)
         self._catch_up()
         self.selection = Selection(self)
@@ -213,15 +212,19 @@ class Session(QObject):
             project.annotator, project.blind = annotator, blind
             return work(project)
 
-        self._waits += 1
-        self._slow.start()
+        def say_so() -> None:
+            self.tell("Working through the rows…")
+            slow.setInterval(_REMINDER)
+
+        slow = QTimer(interval=_PATIENCE)
+        slow.timeout.connect(say_so)
+        slow.start()
         try:
             return result_of(self._aside.submit(run))
         finally:
-            self._waits -= 1
-            if not self._slow.isActive():
+            slow.stop()
+            if slow.interval() == _REMINDER:
                 self.tell("")
-            self._slow.stop()
 
     def _catch_up(self) -> Change:
         def sync_twin(project: Project) -> tuple[Snapshot, Change]:
@@ -247,7 +250,7 @@ class Session(QObject):
         return int(self.project.value("PRAGMA data_version"))
 
     def _look_for_writes(self) -> None:
-        if not self._waits and self._data_version() != self._version:
+        if not is_waiting() and self._data_version() != self._version:
             self.refresh()
 
     def _announce_settled(self) -> None:

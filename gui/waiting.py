@@ -14,6 +14,7 @@ from intentlab.core.store.project import Project
 T = TypeVar("T")
 _GLANCE = 0.01  # seconds that are simply waited out
 _LOOK = 5  # ms between looks at the work
+_waits = 0  # under way, one inside another
 
 
 class Aside:
@@ -38,6 +39,10 @@ class Aside:
         return self._project
 
 
+def is_waiting() -> bool:
+    return _waits > 0
+
+
 def on_thread(work: Callable[[], T]) -> T:
     gc.disable()  # or that thread might destroy the leftovers of a plot, which Qt forbids
     try:
@@ -49,12 +54,15 @@ def on_thread(work: Callable[[], T]) -> T:
 
 def result_of(future: Future[T]) -> T:
     """Timers and jobs are served meanwhile. Keys and clicks are kept, in order, for afterwards."""
+    global _waits
     if wait([future], _GLANCE).not_done:
         loop, timer = QEventLoop(), QTimer(interval=_LOOK)
         timer.timeout.connect(lambda: loop.quit() if future.done() else None)
         timer.start()
         QGuiApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+        _waits += 1
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        _waits -= 1
         QGuiApplication.restoreOverrideCursor()
         timer.stop()
     return future.result()

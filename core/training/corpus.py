@@ -78,6 +78,7 @@ def accepted_in_bulk(project: Project) -> Indexes:
         "SELECT utterance FROM labels JOIN utterances ON utterances.id = utterance"
         " WHERE origin = 'accepted' AND labels.intent = utterances.intent AND time IN"
         " (SELECT time FROM labels WHERE origin = 'accepted' GROUP BY time HAVING count(*) > 1)"
+        " AND labels.id = (SELECT max(id) FROM labels WHERE utterance = utterances.id)"
     )
     return np.array([utterance for (utterance,) in rows], np.int64)
 

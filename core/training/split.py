@@ -15,6 +15,7 @@ from intentlab.core.store.snapshot import NO_SPLIT, TEST, VAL
 from intentlab.core.text.normalise import fold
 from intentlab.core.training.corpus import Corpus
 from intentlab.core.training.rows import ALONE, Indexes
+from intentlab.core.wording import count
 
 TEST_SHARE = 0.2
 VAL_SHARE = 0.1
@@ -56,7 +57,11 @@ def _with_accepted(corpus: Corpus, split: Split, accepted: Indexes) -> Split:
     held, sequences = np.concatenate([split.val, split.test]), corpus.rows.sequences
     closed = np.setdiff1d(sequences[held], np.append(sequences[split.train], ALONE))
     free = _without_twins(corpus, accepted[~np.isin(sequences[accepted], closed)], held)
-    return replace(split, train=np.union1d(split.train, free))
+    notes = split.notes
+    if left := len(accepted) - len(free):
+        what = count(left, "accepted suggestion")
+        notes += (f"Left out {what}, whose sequence or text is among the held-out rows.",)
+    return replace(split, train=np.union1d(split.train, free), notes=notes)
 
 
 def _split(corpus: Corpus, seed: int) -> Split:

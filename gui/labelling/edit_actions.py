@@ -19,12 +19,11 @@ _COPIED = 10_000  # rows at most
 
 
 def install(session: Session, anchor: QWidget) -> None:
-    def on_selection(function: Callable[..., object], *arguments: object) -> None:
-        session.edit(function, session.selection.ids, *arguments)
+    def on_selection(function: Callable[..., object], *arguments: object) -> bool:
+        return session.edit(function, session.selection.ids, *arguments)
 
     def delete() -> None:
-        if rows := len(session.selection.ids):
-            on_selection(utterances.delete)
+        if (rows := len(session.selection.ids)) and on_selection(utterances.delete):
             session.tell(f"Deleted {count(rows, 'row')}. Undo brings back what was deleted.")
 
     def set_split() -> None:

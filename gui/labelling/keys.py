@@ -55,6 +55,7 @@ class Keys(QObject):
     def __init__(self, session: Session, labeller: Labeller, table: UtteranceTable) -> None:
         super().__init__(session)
         self._session, self._labeller, self._table = session, labeller, table
+        self._released = 0, 0  # the last key let go, and when
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._watch)
@@ -66,11 +67,13 @@ class Keys(QObject):
             now.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.KeyRelease and isinstance(event, QKeyEvent):
+            self._released = event.key(), event.timestamp()
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
             return False
         focus = self._table.window().focusWidget()
         if event.modifiers() & ~_HARMLESS:
-            return False
+            return self._run_late_shortcut(event)
         if focus is not None and _is_editor(focus):
             # What an editor leaves unused arrives here. It labels nothing.
             if event.key() == Qt.Key.Key_Escape:
@@ -90,6 +93,19 @@ class Keys(QObject):
             return self._table.move_by_key(event)
         return self._act(event)
 
+    def _run_late_shortcut(self, event: QKeyEvent) -> bool:
+        """Qt runs none in a window that the user has left while its keys were waiting."""
+        action = self._session.actions.for_keys(QKeySequence(event.keyCombination()))
+        if action is None or self._table.isActiveWindow():
+            return False
+        self._session.actions.run(action.name)
+        return True
+
+    def _repeats(self, event: QKeyEvent) -> bool:
+        """Qt misses a repeat that has waited. X11 sends one as a release and a press at once."""
+        at_once = sys.platform == "linux" and self._released == (event.key(), event.timestamp())
+        return event.isAutoRepeat() or (at_once and event.timestamp() > 0)
+
     def _act(self, event: QKeyEvent) -> bool:
         text, placed = event.text(), us_character(event)
         actions = self._session.actions
@@ -103,7 +119,7 @@ class Keys(QObject):
         if action is None and digit is None and not text.isalpha():
             return False
         # A key held a moment too long must not label a run of rows.
-        if event.isAutoRepeat() and event.key() not in _REPEATING:
+        if self._repeats(event) and event.key() not in _REPEATING:
             return True
         if action is not None:
             actions.run(action.name)

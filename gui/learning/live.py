@@ -39,7 +39,7 @@ class Live(QObject):
         self._job: Job | None = None
         self._guesses: Predictions | None = None
         self._queue: Ids | None = None
-        self._wants_queue = False
+        self._queue_asked_at: int | None = None  # the current row then, or 0
         self._asked_about: int | None = None
         self._delay = QTimer(self, singleShot=True, interval=_DELAY)
         self._delay.timeout.connect(self.restart)
@@ -67,7 +67,7 @@ class Live(QObject):
         if self.ordering:
             self._session.listing.show_all()
         elif self._queue is None:
-            self._wants_queue = True
+            self._queue_asked_at = self._session.selection.current or 0
             self._session.tell("The most useful rows will be listed in a moment.")
         elif len(waiting := self._waiting(self._queue)):
             self._session.listing.show(USEFUL, waiting)
@@ -111,9 +111,11 @@ class Live(QObject):
                 self._queue = ids
                 if self.ordering:
                     self._reorder(ids)
-                elif self._wants_queue:
+                elif self._queue_asked_at == (self._session.selection.current or 0):
                     self._session.attempt(self.toggle_order)
-                self._wants_queue = False
+                elif self._queue_asked_at is not None:  # nothing may move under the fingers
+                    self._session.tell("The most useful rows are ready. Press Ctrl+U to list them.")
+                self._queue_asked_at = None
             # If the user has moved on, a new list would take the row from under the fingers.
             case Neighbours(ids) if ids[0] == self._asked_about == self._session.selection.current:
                 if current := self._session.current():

@@ -47,7 +47,7 @@ class Trainer(QWidget):
         set_hint(self.stop_button, "Finish now and keep the best model so far")
         self.cancel_button = button("Cancel", self._cancel, "x")
         set_hint(self.cancel_button, "Throw this training away")
-        self.form = ModelForm(self.start_button, self.stop_button, self.cancel_button)
+        self.form = ModelForm(self.start_button, self.cancel_button, self.stop_button)
         if session.run is not None:
             self.form.choice.setCurrentText(session.run.model)
         self.result = label(wrap=True)

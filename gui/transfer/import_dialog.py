@@ -183,17 +183,17 @@ class ImportDialog(Dialog):
         )
         read = set(batch.previews[self.files.current].notes)
         job = session.jobs.start(self.windowTitle().replace("Import", "Importing", 1), work)
-        job.finished.connect(partial(_announce, session, read))
+        job.finished.connect(partial(_announce, session, read, session.selection.current))
         if loose := batch.loose_media():
             QTimer.singleShot(0, session, lambda: session.transcribe_requested.emit(loose))
 
 
-def _announce(session: Session, read: set[str], imported: Imported) -> None:
+def _announce(session: Session, read: set[str], was_at: int | None, imported: Imported) -> None:
     """Go to the first new row, and pass on the notes that the dialog did not show."""
     first = session.project.value(
         "SELECT min(id) FROM utterances WHERE source = ?", imported.sources[0]
     )
-    if first is not None:
+    if first is not None and was_at in (None, session.selection.current):  # not while labelling
         session.listing.reveal(np.array([first]))
     unread = [note for note in imported.notes if not note.endswith(tuple(read))]
     session.tell(without_flags(" ".join([str(imported), *unread[:5]])))

@@ -179,7 +179,11 @@ def test_accepting_all_is_one_step_that_spares_labels_and_test_rows(questions):
     assert sorted(np.flatnonzero(after != before)) == sorted(sure.ids[2:])
     assert np.array_equal(after[sure.ids[2:]], sure.intents[2:])
     assert set() < set(accepted_in_bulk(questions)) <= set(sure.ids[2:])
-    history.undo(questions)
+    read = int(accepted_in_bulk(questions)[0])
+    labels.label(questions, [read], int(Snapshot(questions).intent[read]))
+    assert read not in accepted_in_bulk(questions)
+    for _ in range(2):
+        history.undo(questions)
     assert np.array_equal(Snapshot(questions).intent, before)
 
 

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -149,6 +151,16 @@ def test_a_held_key_labels_one_row(window, project):
         )
         QApplication.sendEvent(window.desk.table, event)
     assert stored(project)[:2] == ["yes", None]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="how X11 sends repeats")
+def test_a_held_key_labels_one_row_though_its_repeats_are_not_marked(window, project):
+    press, release = QEvent.Type.KeyPress, QEvent.Type.KeyRelease
+    for kind, time in ((press, 1), (release, 500), (press, 500), (release, 540), (press, 700)):
+        event = QKeyEvent(kind, Key.Key_Y, Qt.KeyboardModifier.NoModifier, "y")
+        event.setTimestamp(time)
+        QApplication.sendEvent(window.desk.table, event)
+    assert stored(project)[:3] == ["yes", "yes", None]
 
 
 def test_editors_keep_their_keys(window, project, press):

@@ -96,3 +96,12 @@ def test_a_key_waits_for_another_writer_that_soon_ends(window, project, press, t
     holding.wait()
     press("y")
     assert counts(Snapshot(project))["yes"] == ROWS // 2 + 1
+
+
+def test_closing_the_project_waits_for_the_edit_under_way(window, shell, project, press, qtbot):
+    press("a", modifier=CTRL)
+    QTimer.singleShot(0, lambda: shell.open(None))
+    press("y")
+    assert shell.page is window
+    qtbot.waitUntil(lambda: shell.page is not window)
+    assert counts(Snapshot(project)) == {"no": 0, "yes": ROWS}

@@ -45,6 +45,15 @@ def click(qtbot, button):
     qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
 
+def test_a_late_queue_moves_nothing_under_the_fingers(window, learnt, press):
+    press("u", modifier=CTRL)
+    press(Qt.Key.Key_Down)
+    current = window.session.selection.current
+    learnt(window)
+    assert (window.session.listing.scope, window.session.selection.current) == (None, current)
+    assert "Press Ctrl+U" in window.status.message.text()
+
+
 def test_labelling_the_most_useful_rows(window, learnt, press, qtbot):
     session, listing = window.session, window.session.listing
     first = learnt(window).labels

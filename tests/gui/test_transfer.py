@@ -220,3 +220,14 @@ def test_the_current_utterance_is_exported_as_a_clip(open_window, commentary, qt
     qtbot.waitUntil((tmp_path / "clip.wav").exists, timeout=WAIT)
     with wave.open(str(tmp_path / "clip.wav")) as clip:
         assert clip.getnframes() / 16_000 == pytest.approx(row.end - row.start, abs=1e-3)
+
+
+def test_an_import_that_ends_leaves_a_user_at_work_where_they_are(
+    load, project, open_window, drop, write, qtbot
+):
+    load("text\none\ntwo\nthree\n")
+    session = open_window(project).session
+    qtbot.mouseClick(drop(write("more.csv", "text\nfour\n")).main_button, LEFT)
+    session.listing.go_to(1)
+    qtbot.waitUntil(lambda: all(job.quiet for job in session.jobs.running), timeout=WAIT)
+    assert (len(session.listing.ids), session.current().text) == (4, "two")
