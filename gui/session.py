@@ -216,13 +216,14 @@ class Session(QObject):
             self.tell("Working through the rows…")
             slow.setInterval(_REMINDER)
 
-        slow = QTimer(interval=_PATIENCE)
+        slow = QTimer(self, interval=_PATIENCE)
         slow.timeout.connect(say_so)
         slow.start()
         try:
             return result_of(self._aside.submit(run))
         finally:
             slow.stop()
+            slow.deleteLater()
             if slow.interval() == _REMINDER:
                 self.tell("")
 

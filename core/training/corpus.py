@@ -40,7 +40,9 @@ class Corpus:
 def read_corpus(project: Project, text: str = "corrected") -> Corpus:
     """With `text="recognised"`, transcribed utterances come as the recogniser wrote them."""
     column = "coalesce(heard, text)" if text == "recognised" else "text"
-    numbers, texts, speakers = array("q"), [], []
+    numbers = array("q")  # four a row
+    texts: list[str] = []
+    speakers: list[str | None] = []
     firsts: dict[tuple[int, str], int] = {}  # the first row of each sequence
     with project.reading():
         for id_, said, speaker, source, sequence, label, split in project.execute(

@@ -190,7 +190,7 @@ class Canvas(QWidget, Steered):
 
     def _find(self, ids: Indexes) -> Indexes:
         found = self._indexes.take(ids, mode="clip")
-        return found[found >= 0]
+        return found[found >= 0].astype(np.int64)
 
     def _under(self, at: QPointF) -> Indexes:
         return geometry.nearest(self.pixels, self.scene.lit, at.x(), at.y(), _REACH)[::-1]
