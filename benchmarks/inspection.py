@@ -2,12 +2,15 @@
 
 import csv
 import os
-import time
 import zlib
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from driving import idle, open_shell, painted, wait_for
 from harness import corpus_project, intentlab, large_csv, scratch, seconds, show
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from intentlab.api import Lab
 from intentlab.core.inspection.evaluation import evaluate
@@ -36,35 +39,22 @@ def large_project(folder: Path) -> Lab:
 
 
 def window(lab: Lab) -> None:
-    from PySide6.QtCore import Qt
-    from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
-
-    from intentlab.gui.application import Shell, prepare
-
-    prepare(app := QApplication([]))
-    shell = Shell(lab.folder)
-    shell.resize(1366, 740)
-    shell.show()
+    shell = open_shell(lab.folder)
     shell.page.show_workspace("Errors")
     panel, session = shell.page.panels["Errors"], shell.page.session
-    show("Opening the matrix", 1e3 * seconds(lambda: panel.tabs.setCurrentIndex(1)), "ms")
+    wait_for(lambda: panel.inspection.evaluation)
+    show("Opening the matrix", painted(lambda: panel.tabs.setCurrentIndex(1)), "ms")
     session.jobs.cancel_all()
-    app.processEvents()
+    idle(100)
     matrix, found = panel.confusion.matrix, panel.inspection.evaluation
     assert len(found.classes) == INTENTS, len(found.classes)
-    walls, processor = [], []
+    times, click = [], partial(QTest.mouseClick, matrix.viewport(), Qt.MouseButton.LeftButton)
     for row in np.random.default_rng(0).choice(len(found.ids), 40):
         place = matrix.centre_of(int(found.true[row]), int(found.predicted[row])).toPoint()
-        started = time.perf_counter(), time.thread_time()
-        QTest.mouseClick(matrix.viewport(), Qt.MouseButton.LeftButton, pos=place)
-        app.processEvents()  # which paints the table and the matrix
-        walls.append(time.perf_counter() - started[0])
-        processor.append(time.thread_time() - started[1])
+        times.append(painted(partial(click, pos=place)))
         assert found.ids[row] in session.listing.ids
-    show("A cell's rows, clicked and painted: median", 1e3 * np.median(walls), "ms", at_most=50)
-    show("  slowest of 40", 1e3 * max(walls), "ms", at_most=50)
-    show("  slowest, in processor time", 1e3 * max(processor), "ms")
+    show("A cell's rows, clicked and painted: median", np.median(times), "ms", at_most=50)
+    show("  slowest of 40", max(times), "ms", at_most=50)
     shell.close()
 
 
@@ -111,7 +101,6 @@ def predicting(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with scratch() as folder:
         os.environ["INTENTLAB_HOME"] = str(folder / "home")
         large = large_project(folder)

@@ -6,10 +6,10 @@ import time
 from itertools import count
 
 import numpy as np
-from harness import corpus_project, intentlab, large_csv, scratch, seconds, show
+from driving import open_shell, painted, wait_for
+from harness import corpus_project, intentlab, large_csv, scratch, show
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from intentlab.core.embedding import encoders
 from intentlab.core.embedding.embed import sentence_vectors
@@ -18,31 +18,19 @@ from intentlab.core.map.layout import LANDMARKS, Layout, settle
 from intentlab.core.store import labels
 from intentlab.core.store.project import Project
 from intentlab.core.training.corpus import read_corpus
-from intentlab.gui.application import Shell, prepare
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NEIGHBOURS = 10
 
 
 def milliseconds(action, repeats=15):
-    """From the event to the end of the repaint that it causes."""
-    return 1000 * seconds(lambda: (action(), QApplication.processEvents()), repeats)
-
-
-def wait_for(condition):
-    while not condition():
-        QApplication.processEvents()
-        time.sleep(0.005)
+    return np.median([painted(action) for _ in range(repeats)])
 
 
 def window(folder, rows):
     project = folder / "large"
     intentlab("import", project, large_csv(folder / "large.csv", rows))
-    prepare(QApplication([]))
-    shell = Shell(project)
-    shell.setWindowState(Qt.WindowState.WindowNoState)
-    shell.resize(1366, 740)
-    shell.show()
+    shell = open_shell(project)
     session, start = shell.page.session, time.perf_counter()
     shell.page.show_workspace("Map")
     panel = shell.page.panels["Map"]

@@ -7,13 +7,15 @@ import json
 import os
 import random
 import sys
-import time
 from pathlib import Path
 
 import av
 import numpy as np
 import psutil
-from harness import measure, scratch, seconds, show
+from driving import open_shell, painted
+from harness import measure, scratch, show
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from intentlab.asr import recordings, waves
 from intentlab.asr.playback import stream
@@ -82,28 +84,15 @@ def timing(wave: waves.Wave) -> None:
 
 
 def window(folder: Path) -> None:
-    from PySide6.QtCore import Qt
-    from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
-
-    from intentlab.gui.application import prepare
-    from intentlab.gui.window import ProjectWindow
-
-    prepare(app := QApplication([]))
-    began = time.perf_counter()
-    page = ProjectWindow(folder)
-    page.resize(1366, 740)
-    page.show()
-    app.processEvents()
-    show(
-        "Window with its waveform, opened and painted", time.perf_counter() - began, "s", at_most=1
-    )
+    shell = open_shell(None)
+    opening = painted(lambda: shell.open(folder))
+    show("Window with its waveform, opened and painted", opening / 1e3, "s", at_most=1)
+    page = shell.page
     page.session.jobs.started.connect(lambda job: job.cancel())  # no learner competes
     track, before = page.timeline.track, psutil.Process().memory_info().rss
 
     def slow(step) -> float:
-        times = [seconds(lambda: (step(), app.processEvents())) for _ in range(200)]
-        return float(np.percentile(times, 95))
+        return float(np.percentile([painted(step) for _ in range(200)], 95)) / 1e3
 
     for span in (2, 30, 300, 10_000):
         rate = 1 / slow(lambda span=span: track.show(random.uniform(0, track.seconds - span), span))
@@ -112,14 +101,13 @@ def window(folder: Path) -> None:
     track.show(0, 30)
     down = slow(lambda: QTest.keyClick(page.desk.table, Qt.Key.Key_Down))
     show("Next row, painted, 95th percentile", down * 1e3, "ms", at_most=20)
-    page.session.close()
+    shell.close()
 
 
 def main() -> None:
     random.seed(0)
     with scratch() as folder:
         os.environ["INTENTLAB_HOME"] = str(folder / "home")
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         for minutes in (10, 180):
             project = make_project(folder / str(minutes), minutes)
             done = measure(sys.executable, "-c", PREPARE, project)
