@@ -4,15 +4,25 @@ from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QTableView
 
 from intentlab.core.store import utterances
+from intentlab.core.store.snapshot import Change, Changed, Ids
 from intentlab.gui.labelling.cells import Cells
 from intentlab.gui.labelling.table_model import Column, UtteranceModel
 from intentlab.gui.session import Session
+from intentlab.gui.theme import theme
 
 _LOOKAHEAD = 3  # rows kept in sight below the current one
+_FEW = 8  # rows that are painted one by one
 _SAMPLE = 40  # rows that decide whether the time and speaker columns are needed
 
 
@@ -32,12 +42,15 @@ class UtteranceTable(QTableView):
         self._model = UtteranceModel(session)
         self._anchor: int | None = None  # the utterance that Shift extends from
         self._shown: object = None
+        self._selected = session.selection.ids  # as last painted
         self.setModel(self._model)
         self.setItemDelegate(Cells(session, self._model))
         self.setAccessibleName("Utterances")
         self.setProperty("role", "flat")
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setShowGrid(False)
+        # Only then does scrolling move the painted rows, and not paint them all again.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAutoScroll(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -55,8 +68,9 @@ class UtteranceTable(QTableView):
         session.listing.changed.connect(self._choose_columns)
         session.settled.connect(self._choose_columns)
         session.suggestions.changed.connect(self._choose_columns)
-        for signal in (session.selection.changed, session.changed, session.suggestions.changed):
-            signal.connect(self._repaint)
+        session.selection.changed.connect(self._repaint_selection)
+        session.changed.connect(self._repaint_change)
+        session.suggestions.changed.connect(self._repaint_guesses)
         session.listing.changed.connect(self._follow_if_lost)
         self._choose_columns()
 
@@ -68,6 +82,11 @@ class UtteranceTable(QTableView):
         if target >= 0:
             self._choose(target, extend=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         return True
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), theme.colours.base)
+        super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -143,8 +162,27 @@ class UtteranceTable(QTableView):
             self.updateGeometries()
             self._follow()
 
-    def _repaint(self) -> None:
-        self.viewport().update()
+    def _repaint_selection(self) -> None:
+        before, self._selected = self._selected, self._session.selection.ids
+        self._repaint(before)
+        self._repaint(self._selected)
+
+    def _repaint_change(self, change: Change) -> None:
+        self._repaint(change.utterances if change.what == Changed.CELLS else None)
+
+    def _repaint_guesses(self) -> None:
+        left, view = self.columnViewportPosition(Column.MODEL), self.viewport()
+        view.update(left, 0, self.columnWidth(Column.MODEL), view.height())
+
+    def _repaint(self, ids: Ids | None) -> None:
+        """Painting every row would be half of a key press."""
+        view = self.viewport()
+        if ids is None or len(ids) > _FEW:
+            view.update()
+            return
+        for row in self._session.listing.rows_of(ids).tolist():
+            if 0 <= row - self.verticalScrollBar().value() <= self._rows_in_sight():
+                view.update(0, self.rowViewportPosition(row), view.width(), self.rowHeight(row))
 
     def _choose_columns(self) -> None:
         ids = self._session.listing.ids
