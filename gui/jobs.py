@@ -5,14 +5,15 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from intentlab.core import child
 from intentlab.core.jobs import Note, Partial, Progress
+from intentlab.gui.waiting import is_waiting
 
 
 class Job(QObject):
-    """One running job. After `finished`, `failed` or a cancel comes `ended`, and then nothing."""
+    """One job. After `finished`, `failed` or a cancel comes `ended`, and then Qt deletes it."""
 
     reported = Signal(object)  # every event
     partial = Signal(object)  # the value of each `Partial`
@@ -20,6 +21,7 @@ class Job(QObject):
     failed = Signal(object)  # a `child.Failed`
     ended = Signal()
     _arrived = Signal(object)
+    _heard_all = Signal()
 
     def __init__(self, title: str, function: child.Job[object], quiet: bool) -> None:
         super().__init__()
@@ -28,12 +30,14 @@ class Job(QObject):
         self.progress = Progress(0, 0, "Starting")
         self._stage_began = time.monotonic(), 0.0
         self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._heard_all.connect(self._free, Qt.ConnectionType.QueuedConnection)
         # Starting a process and writing to its pipe can block, so one thread does them in turn.
         self._outbox = ThreadPoolExecutor(1)
         self._child: Future[child.Child] = self._outbox.submit(
             child.Child, function, background=True
         )
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
 
     def send(self, request: object) -> None:
         if self.running:
@@ -62,9 +66,18 @@ class Job(QObject):
         with suppress(RuntimeError):  # Qt has shut down
             if (error := self._child.exception()) is not None:
                 self._arrived.emit(child.Failed(f"{self.title} could not start.", repr(error)))
-                return
-            for message in self._child.result().messages():
-                self._arrived.emit(message)
+            else:
+                for message in self._child.result().messages():
+                    self._arrived.emit(message)
+            self._heard_all.emit()
+
+    def _free(self) -> None:
+        """Its connections would otherwise keep its pipe open and its project in memory."""
+        if is_waiting():  # perhaps inside one of its own signals
+            QTimer.singleShot(100, self, self._free)
+        else:
+            self._listener.join()
+            self.deleteLater()
 
     def _receive(self, message: object) -> None:
         if not self.running:
