@@ -88,6 +88,7 @@ class Tour:
 
     def opening(self):
         self._session.edit(intents.assign_keys)
+        idle(100)
         return painted(partial(self._shell.open, self._session.folder)) / 1000
 
     def suggestions(self):
@@ -166,6 +167,7 @@ class Tour:
 
     def exporting(self):
         self._run("export")
+        idle(100)
         self._accept()
         self._save_as("window.csv")
 
@@ -181,6 +183,7 @@ class Tour:
     def labelling_while_importing(self):
         self._session.jobs.cancel_all()
         self._shell.open(self._folder / "other")
+        idle(100)
         self._start_import()
         times = []
         while self._working():

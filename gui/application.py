@@ -23,7 +23,7 @@ from intentlab.gui.faults import catch_faults
 from intentlab.gui.memory import return_freed_arrays
 from intentlab.gui.settings import recent_projects, remember_project, settings
 from intentlab.gui.theme import apply_theme
-from intentlab.gui.waiting import is_waiting
+from intentlab.gui.waiting import breathe, is_waiting
 from intentlab.gui.welcome import Welcome
 from intentlab.gui.widgets import column
 from intentlab.gui.window import ProjectWindow
@@ -65,6 +65,7 @@ class Shell(QWidget):
 
                 offer_restore(self, error.folder, self.open)
             return
+        breathe()
         self._leave_page()
         self.page = page
         self._layout.addWidget(page)
@@ -130,6 +131,7 @@ class Shell(QWidget):
     def _leave_page(self) -> None:
         if isinstance(self.page, ProjectWindow):
             self.page.close_project()
+            breathe()
             if len(self.page.session.snapshot.ids) > _LARGE:  # its arrays hang in cycles
                 self.page.destroyed.connect(lambda: QTimer.singleShot(500, gc.collect))
         elif self.page is not None:

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from intentlab.gui.waiting import result_of
+
 T = TypeVar("T")
 
 
@@ -33,7 +35,9 @@ class Background(QObject):
 
     def close(self, *, wait: bool = False) -> None:
         self._closed = True
-        self._thread.shutdown(wait)
+        if wait:
+            result_of(self._thread.submit(lambda: None))
+        self._thread.shutdown(wait=False)
 
     def _hand_over(self, then: Callable[[Future[Any]], object], future: Future[Any]) -> None:
         self.waiting -= 1

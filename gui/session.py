@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sized
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +25,7 @@ from intentlab.gui.waiting import Aside, is_waiting, result_of
 
 T = TypeVar("T")
 _MANY = 5_000  # rows, which no edit gets through in a moment
+_LARGE = 200_000  # rows, whose predictions take more than a moment to read
 _PATIENCE, _REMINDER = 400, 5_000  # ms before the user is told of a wait, and told again
 _POLL = 250  # ms between looks for other processes' writes
 _SETTLE = 120  # ms
@@ -185,7 +187,7 @@ class Session(QObject):
         self.suggestions.set_run(None, "")  # which frees the former run's
         if (run := self.run) is not None:
             self.attempt(lambda: self._load_predictions(run))
-        self.suggestions.set_run(self.predictions, run.title if run else "")
+        self.suggestions.set_run(self.predictions, self.run.title if self.run else "")
         self.run_changed.emit()
 
     def current(self) -> utterances.Utterance | None:
@@ -245,7 +247,10 @@ class Session(QObject):
         return self.project.annotator in self.project.setting("blind", [])
 
     def _load_predictions(self, run: runs.Run) -> None:
-        self.predictions = load_predictions(self.project, run.id)
+        load = partial(load_predictions, run=run.id)
+        found = self._wait_for(load) if len(self.snapshot.ids) > _LARGE else load(self.project)
+        if self.run is run:  # still
+            self.predictions = found
 
     def _data_version(self) -> int:
         return int(self.project.value("PRAGMA data_version"))

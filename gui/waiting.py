@@ -1,8 +1,9 @@
 """Waiting for work that the next key depends on, while the window goes on painting."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from intentlab.core.store.project import Project
 T = TypeVar("T")
 _GLANCE = 0.01  # seconds that are simply waited out
 _LOOK = 5  # ms between looks at the work
+_NO_INPUT = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents
 _waits = 0  # under way, one inside another
 
 
@@ -43,6 +45,12 @@ def is_waiting() -> bool:
     return _waits > 0
 
 
+def breathe() -> None:
+    """Serve timers and paint, between the parts of something long. Keys and clicks are kept."""
+    with _waiting():
+        QGuiApplication.processEvents(_NO_INPUT)
+
+
 def on_thread(work: Callable[[], T]) -> T:
     gc.disable()  # or that thread might destroy the leftovers of a plot, which Qt forbids
     try:
@@ -54,15 +62,23 @@ def on_thread(work: Callable[[], T]) -> T:
 
 def result_of(future: Future[T]) -> T:
     """Timers and jobs are served meanwhile. Keys and clicks are kept, in order, for afterwards."""
-    global _waits
     if wait([future], _GLANCE).not_done:
         loop, timer = QEventLoop(), QTimer(interval=_LOOK)
         timer.timeout.connect(lambda: loop.quit() if future.done() else None)
         timer.start()
         QGuiApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
-        _waits += 1
-        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-        _waits -= 1
+        with _waiting():
+            loop.exec(_NO_INPUT)
         QGuiApplication.restoreOverrideCursor()
         timer.stop()
     return future.result()
+
+
+@contextmanager
+def _waiting() -> Iterator[None]:
+    global _waits
+    _waits += 1
+    try:
+        yield
+    finally:
+        _waits -= 1

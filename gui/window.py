@@ -26,7 +26,7 @@ from intentlab.gui.session import Session
 from intentlab.gui.settings import settings
 from intentlab.gui.sidebar.sidebar import Sidebar
 from intentlab.gui.status import Banner, StatusBar
-from intentlab.gui.waiting import on_thread
+from intentlab.gui.waiting import breathe, on_thread
 from intentlab.gui.widgets import column, holder, literal
 
 _SIDEBAR = 215  # pixels
@@ -55,6 +55,7 @@ class ProjectWindow(QMainWindow):
         session.jobs.failed.connect(partial(show_failure, self, session.tell))
         session.workspace_requested.connect(self.show_workspace)
 
+        breathe()
         self.desk = Desk(session)
         self.timeline: QWidget = features.load(features.TIMELINE)(session)
         self.sidebar = Sidebar(session)
@@ -69,6 +70,7 @@ class ProjectWindow(QMainWindow):
         self._splitter.splitterMoved.connect(self._remember_widths)
         self.setCentralWidget(self._splitter)
 
+        breathe()
         self._add_workspaces()
         session.actions.add(
             Action("train", "Start training", "Model", self._train, ("Ctrl+Return",), "play")
@@ -85,6 +87,7 @@ class ProjectWindow(QMainWindow):
             kind = on_thread(partial(features.load, workspace.panel))  # importing takes a while
             self.panels[title] = kind(self.session)
             self._stack.addWidget(self.panels[title])
+            breathe()
         self.workspace = title
         for name, panel in self.panels.items():  # or the widest would set every panel's least width
             policy = QSizePolicy.Policy.Preferred if name == title else QSizePolicy.Policy.Ignored

@@ -30,7 +30,8 @@ _ROW = np.dtype(
 )
 _COLUMNS = ("source", "position", "_standing", "split", "flagged", "_unsettled", "_own")
 _UNSETTLED = -1  # in place of an intent, which spares reading a million rows' worth of NULLs
-_MOMENT = 15_000  # rows that are read in about 20 ms
+_MOMENT = 10_000  # rows that are read in about 20 ms
+_SLOW_TO_ORDER = 300_000  # rows
 _SELECT = (
     f"SELECT id, source, position, coalesce(intent, unsettled * {_UNSETTLED}, 0),"
     f" CASE split WHEN 'train' THEN {TRAIN} WHEN 'val' THEN {VAL} WHEN 'test' THEN {TEST}"
@@ -121,7 +122,7 @@ class Snapshot:
         """Whether `sync` would take more than a moment."""
         rows = self._size()
         return rows > _MOMENT and (
-            rows - self._unread > _MOMENT
+            rows - self._unread > (_MOMENT if rows < _SLOW_TO_ORDER else 0)
             or self._wanted_viewer() != self._viewer
             or self._edited(_MOMENT) is None
         )
@@ -157,12 +158,12 @@ class Snapshot:
 
     def label_counts(self) -> dict[int, int]:
         size = max(self.intents, default=0) + 1
-        counts = np.bincount(self.intent[self.labelled()], minlength=size)
+        counts = np.bincount(self.intent[self.ids], minlength=size)
         return {intent: int(counts[intent]) for intent in self.intents}
 
     def source_counts(self) -> dict[int, tuple[int, int]]:
         """Labelled and all utterances of each source."""
-        counts = np.bincount(self.source[self.labelled()], minlength=len(self._sizes))
+        counts = np.bincount(self.source[self.intent > 0], minlength=len(self._sizes))
         return {source: (int(counts[source]), int(self._sizes[source])) for source in self.sources}
 
     def _edited(self, most: int) -> list[int] | None:

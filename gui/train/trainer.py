@@ -19,6 +19,7 @@ from intentlab.gui.train.model_form import ModelForm
 from intentlab.gui.train.run_plots import RunPlots
 from intentlab.gui.train.run_table import RunTable
 from intentlab.gui.train.transitions import Transitions
+from intentlab.gui.waiting import breathe
 from intentlab.gui.widgets import (
     GAP,
     Empty,
@@ -52,7 +53,9 @@ class Trainer(QWidget):
             self.form.choice.setCurrentText(session.run.model)
         self.result = label(wrap=True)
         self.notes = Remark("dim")
+        breathe()
         self.plots, self.transitions = RunPlots(), Transitions()
+        breathe()
         self._views = QTabWidget()
         self._views.tabBar().setAccessibleName("Views of the run")
         self._views.addTab(self.plots, "Curves")
