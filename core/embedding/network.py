@@ -36,6 +36,11 @@ def _has_bfloat16() -> bool:
     return device().type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def is_slow() -> bool:
+    """A processor with no bfloat16 takes about three times as long."""
+    return device().type == "cpu" and not _has_bfloat16()
+
+
 def load_encoder(folder: Path) -> tuple[Any, Any]:
     """The tokenizer, and the model on the processor. No pickle is read and no code is fetched."""
     transformers.logging.set_verbosity_error()

@@ -17,16 +17,19 @@ class Optimiser:
     """
 
     def __init__(self, groups: Sequence[Group], steps: int) -> None:
-        self._weights: list[nn.Parameter] = []
         self._exact: list[torch.Tensor] = []
+        self._copied: list[tuple[nn.Parameter, torch.Tensor, torch.Tensor]] = []
         settings = []
         for weights, rate in groups:
             trained = [each for each in weights if each.requires_grad]
-            exact = [each.detach().float() for each in trained]
-            self._weights += trained
+            exact = [w if w.dtype == torch.float32 else w.detach().float() for w in trained]
+            self._copied += [
+                (each, copy, torch.zeros_like(copy))  # the last is room for its gradient
+                for each, copy in zip(trained, exact, strict=True)
+                if copy is not each
+            ]
             self._exact += exact
             settings.append({"params": exact, "lr": rate})
-        self._gradients = [torch.zeros_like(each) for each in self._exact]
         self._adam = torch.optim.AdamW(settings, fused=True)
         warm_up = max(1, _WARM_UP * steps)
         self._rates = torch.optim.lr_scheduler.LambdaLR(
@@ -35,11 +38,12 @@ class Optimiser:
 
     def step(self, loss: torch.Tensor) -> None:
         loss.backward()
-        for weights, exact, room in zip(self._weights, self._exact, self._gradients, strict=True):
+        for weights, exact, room in self._copied:
             exact.grad = None if weights.grad is None else room.copy_(weights.grad)
             weights.grad = None
         nn.utils.clip_grad_norm_(self._exact, 1.0)
         self._adam.step()
+        self._adam.zero_grad()
         self._rates.step()
-        for weights, exact in zip(self._weights, self._exact, strict=True):
+        for weights, exact, _ in self._copied:
             weights.data.copy_(exact)

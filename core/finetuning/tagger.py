@@ -14,13 +14,20 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
+from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from intentlab.core.embedding.network import MAX_TOKENS, device, load_encoder
+from intentlab.core.finetuning.layers import (
+    Remembering,
+    Tokens,
+    freeze_under,
+    is_separable,
+    keep_lowest,
+    padded,
+)
 from intentlab.core.text.normalise import normalise
 from intentlab.core.training.rows import Rows, Scores
 
-Tokens = tuple[int, ...]
 _UNITS = 192  # of the GRU, each way
 _BATCH_TOKENS = 2_048
 _WASTE = 192  # padding tokens that cost as much as one more call of the encoder
@@ -70,18 +77,17 @@ class Tagger(nn.Module):
         if device().type == "cpu":  # where the fused kernel's backward pass is a third of a step
             self.encoder.set_attn_implementation("eager")
         self.head = Head(self.encoder.config.hidden_size, shape)
+        self.remembering: Remembering | None = None
         self.to(device())
 
-    def tune_only(self, layers: int) -> None:
-        """Leave what lies under the top `layers` as it is, which spares its backward pass."""
-        # Most of a small encoder's weights are word vectors, which labels are too few for.
-        self.encoder.get_input_embeddings().requires_grad_(False)
-        depth = self.encoder.config.num_hidden_layers
-        for stack in self.encoder.modules():
-            if isinstance(stack, nn.ModuleList) and layers < len(stack) == depth:
-                self.encoder.requires_grad_(False)
-                stack[-layers:].requires_grad_(True)
-                break
+    def tune_only(self, layers: int, depth: int) -> None:
+        """Keep the lowest `depth` layers, and freeze what lies under the top `layers` of them."""
+        if depth < self.encoder.config.num_hidden_layers:
+            keep_lowest(self.encoder, depth)
+        freeze_under(self.encoder, layers)
+        if layers < depth and is_separable(self.encoder):
+            self.round_weights()  # now, so that what is remembered stays true
+            self.remembering = Remembering(self.encoder, layers)
 
     def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
         found = self.tokenizer(list(map(normalise, texts)), truncation=True, max_length=MAX_TOKENS)
@@ -128,11 +134,13 @@ class Tagger(nn.Module):
         return batches
 
     def _pooled(self, batch: list[Tokens]) -> Tensor:
-        ids = pad_sequence(list(map(torch.tensor, batch)), batch_first=True).to(device())
-        lengths = torch.tensor(list(map(len, batch)), device=ids.device)[:, None]
-        mask = torch.arange(ids.shape[1], device=ids.device) < lengths
-        states: Tensor = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        return (states.float() * mask[..., None]).sum(dim=1) / lengths
+        inputs = padded(batch, device())
+        if self.remembering:
+            states = self.remembering.last_states(batch)
+        else:
+            states = self.encoder(**inputs).last_hidden_state
+        mask = inputs["attention_mask"][..., None]
+        return (states.float() * mask).sum(dim=1) / mask.sum(dim=1)
 
     def round_weights(self) -> None:
         """To the half precision that they are saved in, so that a reloaded model is this one."""

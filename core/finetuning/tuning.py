@@ -9,8 +9,9 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from intentlab.core.finetuning.batches import epoch_batches
+from intentlab.core.finetuning.layers import Tokens
 from intentlab.core.finetuning.optimiser import Optimiser
-from intentlab.core.finetuning.tagger import Tagger, Tokens
+from intentlab.core.finetuning.tagger import Tagger
 from intentlab.core.jobs import Report
 from intentlab.core.models.plateau import Plateau
 from intentlab.core.training.dataset import UNKNOWN, Dataset
@@ -55,9 +56,9 @@ def tune(tagger: Tagger, data: Dataset, rows: Indexes, schedule: Schedule, repor
         report.progress(step, len(batches), "Fine-tuning")
         epoch, ending = schedule.epochs * step / len(batches), report.stopping()
         if step == _TIMED[0]:
-            clock = time.perf_counter()
+            clock = _clock(tagger, schedule)
         elif step == _TIMED[1] and len(data.val):
-            pace = (time.perf_counter() - clock) / (_TIMED[1] - _TIMED[0])
+            pace = (_clock(tagger, schedule) - clock) / (_TIMED[1] - _TIMED[0])
             report.note(f"Fine-tuning will take about {duration(1.2 * pace * len(batches))}.")
         seen.append(result)
         if _is_due(step, len(batches), _POINTS):
@@ -74,6 +75,12 @@ def tune(tagger: Tagger, data: Dataset, rows: Indexes, schedule: Schedule, repor
             break
     tagger.load_state_dict(kept, strict=False)
     tagger.round_weights()
+
+
+def _clock(tagger: Tagger, schedule: Schedule) -> float:
+    """Seconds, in which the work that only the first epoch does is spread over all of them."""
+    once = tagger.remembering.seconds if tagger.remembering else 0.0
+    return time.perf_counter() - once + once / schedule.epochs
 
 
 def _is_due(step: int, steps: int, times: int) -> bool:

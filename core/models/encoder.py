@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from intentlab.core.embedding import encoders
+from intentlab.core.exceptions import UserError
 from intentlab.core.jobs import Progress, Report
 from intentlab.core.models.base import Classifier, Fitted, Model
 from intentlab.core.models.quick import Quick
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from intentlab.core.training.dataset import Dataset
 
 _NAMED_SPEAKERS = 8
-_WIDE, _LAYERS_IF_WIDE = 768, 8
+_WIDE, _LAYERS_IF_WIDE, _LAYERS_IF_SLOW = 768, 8, 2
+_FEW = 1_000  # labels, which even a slow processor gets through in minutes
 _BLENDED = 50_000  # labels at most
 
 
@@ -33,7 +35,10 @@ class Encoder(Model):
     )
     epochs: int = option(0, "Passes over the labels. 0 suits their number.", low=0, high=100)
     layers: int = option(
-        0, "Top layers that are tuned. 0 suits the encoder's size.", low=0, high=99, advanced=True
+        0, "Top layers to tune. 0 suits the encoder and computer.", low=0, high=99, advanced=True
+    )
+    depth: int = option(
+        0, "Layers to keep, from the bottom. 0 suits them too.", low=0, high=99, advanced=True
     )
     context: bool = option(True, "In a sequence, use the neighbouring utterances and the speaker.")
     blend: bool = option(
@@ -82,9 +87,8 @@ class Encoder(Model):
         tagger = Tagger(folder, shape)
         labels, config = len(data.train), tagger.encoder.config
         wide = config.hidden_size >= _WIDE  # slow, but quick to learn
-        depth = config.num_hidden_layers
-        layers = min(self.layers or (_LAYERS_IF_WIDE if wide else depth), depth)
-        tagger.tune_only(layers)
+        depth, layers = self._layers(tagger.encoder, labels)
+        tagger.tune_only(layers, depth)
         schedule = Schedule(
             self.epochs or min(max(round((3 if wide else 5) * (5_000 / labels) ** 0.35), 1), 12),
             self.batch or (16 if labels < 1_000 else 32) * (3 if shape.context else 1),
@@ -93,7 +97,7 @@ class Encoder(Model):
             self.patience,
         )
         tune(tagger, data, data.train, schedule, report)
-        facts: dict[str, object] = {"encoder": name}
+        facts: dict[str, object] = {"encoder": name, "depth": depth, "layers": layers}
         # Blending reads every utterance a second time, and gains little once labels are many.
         blending = self.blend and labels <= _BLENDED and not report.stopping()
 
@@ -116,6 +120,21 @@ class Encoder(Model):
         # The output layer has no place for an intent that only validation rows have.
         resumable = bool(np.all(data.targets[data.val] >= 0))
         return Fitted(blend or tagger, {} if resumable else None, facts, resume)
+
+    def _layers(self, encoder: Any, labels: int) -> tuple[int, int]:
+        """How many to keep from the bottom, and how many of those to tune from the top."""
+        from intentlab.core.embedding.network import is_slow
+        from intentlab.core.finetuning.layers import is_separable
+
+        depth = layers = encoder.config.num_hidden_layers
+        if self.depth and not is_separable(encoder):
+            raise UserError("Only a BERT, RoBERTa or MPNet can lose layers. Leave --depth at 0.")
+        if encoder.config.hidden_size >= _WIDE and not self.layers:
+            layers = _LAYERS_IF_WIDE
+            if is_slow() and labels > _FEW and is_separable(encoder):
+                depth, layers = max(depth * 5 // 6, 1), _LAYERS_IF_SLOW
+        depth = min(self.depth or depth, encoder.config.num_hidden_layers)
+        return depth, min(self.layers or layers, depth)
 
     def _shape(self, data: Dataset) -> Shape:
         from intentlab.core.finetuning.tagger import Shape
