@@ -49,11 +49,11 @@ class Remembering:
     def __init__(self, encoder: Any, tuned: int) -> None:
         self._encoder, self._tuned = encoder, tuned
         self._known: dict[Tokens, Tensor] = {}
-        self._room = _ROOM
+        self.room = _ROOM
         self.seconds = 0.0  # spent in the frozen layers
 
     def last_states(self, batch: Sequence[Tokens]) -> Tensor:
-        new = self._read([tokens for tokens in batch if tokens not in self._known])
+        new = self.read(batch)
         states = [new[each] if each in new else self._known[each] for each in batch]
         below = pad_sequence(states, batch_first=True)
         with (
@@ -63,15 +63,16 @@ class Remembering:
             last: Tensor = self._encoder(**padded(batch, below.device)).last_hidden_state
         return last
 
-    def _read(self, batch: Sequence[Tokens]) -> dict[Tokens, Tensor]:
-        if not batch:
+    def read(self, batch: Sequence[Tokens]) -> dict[Tokens, Tensor]:
+        """The frozen layers' states for those texts that were not known."""
+        if not (batch := [tokens for tokens in batch if tokens not in self._known]):
             return {}
         start = time.perf_counter()
         with self._only(slice(-self._tuned)), torch.no_grad():
             states = self._encoder(**padded(batch, self._encoder.device)).last_hidden_state
         found = {tokens: row[: len(tokens)] for tokens, row in zip(batch, states, strict=True)}
-        if states.nbytes <= self._room:
-            self._room -= states.nbytes
+        if self.room > 0:
+            self.room -= states.nbytes
             self._known |= found
         self.seconds += time.perf_counter() - start
         return found

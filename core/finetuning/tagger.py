@@ -25,6 +25,7 @@ from intentlab.core.finetuning.layers import (
     keep_lowest,
     padded,
 )
+from intentlab.core.jobs import Report
 from intentlab.core.text.normalise import normalise
 from intentlab.core.training.rows import Rows, Scores
 
@@ -69,6 +70,10 @@ class Head(nn.Module):
         return scores
 
 
+def _by_length(tokens: Tokens) -> tuple[int, Tokens]:
+    return len(tokens), tokens
+
+
 class Tagger(nn.Module):
     def __init__(self, folder: Path, shape: Shape) -> None:
         super().__init__()
@@ -93,6 +98,16 @@ class Tagger(nn.Module):
         found = self.tokenizer(list(map(normalise, texts)), truncation=True, max_length=MAX_TOKENS)
         return [tuple(tokens) or (0,) for tokens in found["input_ids"]]
 
+    def read_ahead(self, tokens: Sequence[Tokens], report: Report) -> None:
+        """Fill the memory of the frozen layers in large batches, which is quicker than in steps."""
+        self.eval()
+        batches = self._batches(sorted(set(filter(None, tokens)), key=_by_length))
+        for done, batch in enumerate(batches):
+            if self.remembering is None or self.remembering.room <= 0 or report.stopping():
+                break
+            report.progress(done, len(batches), "Reading the utterances")
+            self.remembering.read(batch)
+
     def forward(self, rows: Rows, tokens: Sequence[Tokens]) -> Tensor:
         follows = rows.follows() if self.shape.context else np.zeros(len(rows), np.bool_)
         speaking = np.array(rows.speakers, object)
@@ -113,7 +128,7 @@ class Tagger(nn.Module):
         return scores
 
     def _embed(self, tokens: Sequence[Tokens]) -> Tensor:
-        distinct = sorted(set(tokens), key=lambda each: (len(each), each))
+        distinct = sorted(set(tokens), key=_by_length)
         vectors = torch.cat([self._pooled(batch) for batch in self._batches(distinct)])
         places = {each: place for place, each in enumerate(distinct)}
         return vectors[[places[each] for each in tokens]]

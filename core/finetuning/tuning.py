@@ -60,6 +60,7 @@ def tune(tagger: Tagger, data: Dataset, rows: Indexes, schedule: Schedule, repor
         elif step == _TIMED[1] and len(data.val):
             pace = (_clock(tagger, schedule) - clock) / (_TIMED[1] - _TIMED[0])
             report.note(f"Fine-tuning will take about {duration(1.2 * pace * len(batches))}.")
+            tagger.read_ahead(tokens, report)
         seen.append(result)
         if _is_due(step, len(batches), _POINTS):
             for plot, value in zip(("loss", "accuracy"), np.mean(seen, axis=0), strict=True):
