@@ -11,18 +11,16 @@ from pathlib import Path
 
 import numpy as np
 from driving import Watch, idle, open_shell, painted, wait_for
+from harness import intentlab
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from intentlab.core.embedding import encoders
-from intentlab.core.formats.base import Reading
-from intentlab.core.jobs import Report
 from intentlab.core.models.dnn import Dnn
 from intentlab.core.store import intents
 from intentlab.core.store.project import Project
 from intentlab.core.training.plan import Plan
-from intentlab.core.transfer.importing import import_files
 from intentlab.gui.dialogs import Dialog
 from intentlab.gui.learning.live import Live
 from intentlab.gui.learning.review import Review
@@ -36,7 +34,7 @@ class Tour:
         with Project(folder / "window", create=True) as project:
             encoders.set_encoder(project, encoders.NONE)
         (few := folder / "few.csv").write_text("text,label\n" + "yes,agree\n" * 5_000)
-        import_files(folder / "other", [(few, Reading())], Report())
+        intentlab("import", folder / "other", few)
         with Project(folder / "other") as other:
             intents.assign_keys(other)
         self._shell = open_shell(project.folder)

@@ -1,6 +1,5 @@
 """Starting the app, and the top-level window that holds the welcome screen or a project."""
 
-import gc
 import locale
 import signal
 import sys
@@ -20,7 +19,7 @@ from intentlab.core.store.project import DATABASE, Project, is_project
 from intentlab.core.wording import some
 from intentlab.gui.dialogs import confirm, dropped_files
 from intentlab.gui.faults import catch_faults
-from intentlab.gui.memory import return_freed_arrays
+from intentlab.gui.memory import collect_soon, return_freed_arrays
 from intentlab.gui.settings import recent_projects, remember_project, settings
 from intentlab.gui.theme import apply_theme
 from intentlab.gui.waiting import breathe, is_waiting
@@ -132,8 +131,8 @@ class Shell(QWidget):
         if isinstance(self.page, ProjectWindow):
             self.page.close_project()
             breathe()
-            if len(self.page.session.snapshot.ids) > _LARGE:  # its arrays hang in cycles
-                self.page.destroyed.connect(lambda: QTimer.singleShot(500, gc.collect))
+            if len(self.page.session.snapshot.ids) > _LARGE:
+                self.page.destroyed.connect(collect_soon)
         elif self.page is not None:
             self.page.jobs.cancel_all()
         if self.page is not None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit,
 
 from intentlab.core.exceptions import explain
 from intentlab.gui.settings import settings
+from intentlab.gui.waiting import breathe
 from intentlab.gui.widgets import Item, Remark, column, label, literal
 
 
@@ -115,5 +116,6 @@ def _browse(
         then(list(map(Path, names)))
 
     dialog.filesSelected.connect(chosen)
+    breathe()
     dialog.open()
     return dialog

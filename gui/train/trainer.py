@@ -34,7 +34,7 @@ from intentlab.gui.widgets import (
     tip,
 )
 
-_REDRAW = 150  # ms
+_REDRAW = 300  # ms
 
 
 class Trainer(QWidget):
@@ -87,6 +87,7 @@ class Trainer(QWidget):
         self.setLayout(layout)
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW)
         self._redraw.timeout.connect(self._show)
+        session.labelled.connect(self._give_way)
         self.table.chosen.connect(self._show)
         session.settled.connect(self._describe)
         self._show()
@@ -127,6 +128,11 @@ class Trainer(QWidget):
     def _hear(self, event: Event) -> None:
         self._log.add(event)
         if not self._redraw.isActive():
+            self._redraw.start()
+
+    def _give_way(self) -> None:
+        """Painting the curves takes longer than a key may, so they wait for a gap in the keys."""
+        if self._redraw.isActive():
             self._redraw.start()
 
     def _choose(self, run: runs.Run) -> None:
