@@ -37,7 +37,7 @@ def _has_bfloat16() -> bool:
 
 
 def is_slow() -> bool:
-    """A processor with no bfloat16 takes about three times as long."""
+    """A processor with no bfloat16 takes over twice as long."""
     return device().type == "cpu" and not _has_bfloat16()
 
 
