@@ -11,6 +11,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 from torch.nn.functional import normalize
+from torch.nn.utils.rnn import pad_sequence
 
 from intentlab.core.exceptions import UserError
 from intentlab.core.jobs import cores
@@ -83,7 +84,7 @@ def encode(texts: Sequence[str], folder: Path) -> NDArray[np.float16]:
     """
     tokenizer, model = _frozen(folder)
     tokens = tokenizer(list(map(normalise, texts)), truncation=True, max_length=MAX_TOKENS)
-    ids = [torch.tensor(each or [0]) for each in tokens["input_ids"]]
+    ids = [each or [0] for each in tokens["input_ids"]]
     order = np.argsort([-len(each) for each in ids], kind="stable")
     vectors = np.empty((len(ids), 2, model.config.hidden_size), np.float16)
     start = 0
@@ -95,15 +96,21 @@ def encode(texts: Sequence[str], folder: Path) -> NDArray[np.float16]:
     return vectors
 
 
-def _pooled(model: Any, ids: list[torch.Tensor]) -> torch.Tensor:
-    padded = torch.nn.utils.rnn.pad_sequence(ids, batch_first=True).to(model.device)
-    lengths = torch.tensor([len(each) for each in ids], device=model.device)
-    mask = torch.arange(padded.shape[1], device=model.device) < lengths[:, None]
-    layers = model(input_ids=padded, attention_mask=mask, output_hidden_states=True).hidden_states
+def padded(batch: Sequence[Sequence[int]], device: torch.device) -> dict[str, torch.Tensor]:
+    """What an encoder is called with."""
+    ids = pad_sequence(list(map(torch.tensor, batch)), batch_first=True).to(device)
+    lengths = torch.tensor(list(map(len, batch)), device=device)[:, None]
+    return {"input_ids": ids, "attention_mask": torch.arange(ids.shape[1], device=device) < lengths}
+
+
+def _pooled(model: Any, ids: list[list[int]]) -> torch.Tensor:
+    inputs = padded(ids, model.device)
+    mask = inputs["attention_mask"]
+    layers = model(**inputs, output_hidden_states=True).hidden_states
     middle, last = layers[2 * len(layers) // 3].float(), layers[-1].float()
     weights = mask[:, None].float()
-    first_word = middle[torch.arange(len(ids)), lengths.clamp(max=2) - 1]
-    places = torch.arange(padded.shape[1], device=model.device)
+    first_word = middle[torch.arange(len(ids)), mask.sum(dim=1).clamp(max=2) - 1]
+    places = torch.arange(mask.shape[1], device=model.device)
     opening = weights * torch.exp(-places / _OPENING) * (places > 0)
     form = normalize(first_word) + normalize(torch.cat([opening, weights], 1) @ middle, dim=2).sum(
         1

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from intentlab.core.embedding.network import padded
+
 Tokens = tuple[int, ...]
 # In these a layer does not know its place, so any run of layers is an encoder too.
 _SEPARABLE = ("bert", "mpnet", "roberta", "xlm-roberta")
@@ -34,13 +36,6 @@ def freeze_under(encoder: Any, tuned: int) -> None:
             encoder.requires_grad_(False)
             stack[-tuned:].requires_grad_(True)
             break
-
-
-def padded(batch: Sequence[Tokens], device: torch.device) -> dict[str, Tensor]:
-    """What an encoder is called with."""
-    ids = pad_sequence(list(map(torch.tensor, batch)), batch_first=True).to(device)
-    lengths = torch.tensor(list(map(len, batch)), device=device)[:, None]
-    return {"input_ids": ids, "attention_mask": torch.arange(ids.shape[1], device=device) < lengths}
 
 
 class Remembering:

@@ -16,14 +16,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
-from intentlab.core.embedding.network import MAX_TOKENS, device, load_encoder
+from intentlab.core.embedding.network import MAX_TOKENS, device, load_encoder, padded
 from intentlab.core.finetuning.layers import (
     Remembering,
     Tokens,
     freeze_under,
     is_separable,
     keep_lowest,
-    padded,
 )
 from intentlab.core.jobs import Report
 from intentlab.core.text.normalise import normalise
@@ -100,10 +99,12 @@ class Tagger(nn.Module):
 
     def read_ahead(self, tokens: Sequence[Tokens], report: Report) -> None:
         """Fill the memory of the frozen layers in large batches, which is quicker than in steps."""
+        if self.remembering is None:
+            return
         self.eval()
         batches = self._batches(sorted(set(filter(None, tokens)), key=_by_length))
         for done, batch in enumerate(batches):
-            if self.remembering is None or self.remembering.room <= 0 or report.stopping():
+            if self.remembering.room <= 0 or report.stopping():
                 break
             report.progress(done, len(batches), "Reading the utterances")
             self.remembering.read(batch)

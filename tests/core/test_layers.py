@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from intentlab.core.embedding import encoders
-from intentlab.core.embedding.network import load_encoder
+from intentlab.core.embedding.network import load_encoder, padded
 from intentlab.core.finetuning import layers
 from intentlab.core.jobs import Report
 from intentlab.core.models.encoder import Encoder
@@ -23,7 +23,7 @@ def test_remembering_gives_what_the_whole_encoder_gives(room, monkeypatch):
     texts = [tuple(chance.integers(1_000, 9_000, size).tolist()) for size in range(1, 9)]
     for _ in range(8):
         batch = [texts[at] for at in chance.permutation(8)[:3]]
-        inputs = layers.padded(batch, encoder.device)
+        inputs = padded(batch, encoder.device)
         real = inputs["attention_mask"]
         whole = encoder(**inputs).last_hidden_state
         torch.testing.assert_close(
